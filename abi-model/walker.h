@@ -1,0 +1,154 @@
+// The model's interface: walks one system call and says what the kernel does with each byte.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace abi_model {
+
+using Address = uint64_t;
+
+enum class Route : uint8_t { UverbsWrite, UverbsIoctl, CmWrite };
+
+// The kernel's enum rdma_driver_id. Any other value is a driver that the model does not know.
+enum class Driver : uint32_t { Unknown = 0, Mlx5 = 1, Mlx4 = 2, Rxe = 14 };
+
+struct Call {
+  Route route;
+  Address buffer;
+  uint64_t count;  // write()'s count; unused for the ioctl
+  Driver driver;   // from sysfs; the ioctl names its own
+};
+
+// Text of bounded length: what does not fit is dropped.
+class Text {
+ public:
+  Text& operator<<(const char* text);
+  Text& decimal(uint64_t value);
+  Text& hex(uint64_t value);
+  const char* c_str() const { return text_; }
+
+ private:
+  char text_[512] = {};
+  size_t length_ = 0;
+};
+
+// The two file kinds have the descriptor as their handle.
+enum class ObjectKind : uint8_t {
+  Pd,
+  Mr,
+  Mw,
+  Cq,
+  Qp,
+  Ah,
+  Srq,
+  Xrcd,
+  Flow,
+  Wq,
+  RwqIndTbl,
+  Dm,
+  Counters,
+  FlowAction,
+  DriverObject,
+  CompChannel,
+  AsyncEventFile,
+  CmId,
+  CmMulticast,
+};
+
+// What earlier commands told us about an object. The host stores it; the model fills it.
+struct ObjectFacts {
+  uint64_t user_handle;          // what async events call the object
+  uint64_t start, length, iova;  // MR
+  uint32_t access, lkey, rkey;   // MR
+  uint32_t pd_handle;            // MR, QP
+  uint32_t qp_num;
+  uint8_t qp_type;  // QP, rdma_cm id
+  uint8_t qp_state;
+  uint16_t port_space;  // rdma_cm id
+};
+
+// The program and its history.
+class Host {
+ public:
+  // False if any of the bytes cannot be read.
+  virtual bool read(Address from, void* to, size_t size) = 0;
+  // Null for a handle never seen, or destroyed.
+  virtual const ObjectFacts* facts(ObjectKind kind, uint32_t handle) = 0;
+
+ protected:
+  ~Host() = default;
+};
+
+enum class Verdict : uint8_t {
+  Used,       // must be defined
+  Ignored,    // crosses over, but decides nothing
+  Undecoded,  // unknown opcode or driver data: checked whole
+};
+
+// A run of bytes with a name. Text is made on demand, since most fields are never printed.
+class Field {
+ public:
+  Address address = 0;
+  uint64_t size = 0;
+  Verdict verdict = Verdict::Used;
+  int64_t index = -1;  // the entry, for a member of an array
+
+  // "dest.static_rate". No array index, so that a suppression holds for every entry.
+  virtual void name(Text& out) const = 0;
+  // Ends "The kernel uses/ignores this field because ...": "attr_mask has IBV_QP_AV".
+  // Empty if the verdict is unconditional.
+  virtual void reason(Text& out) const = 0;
+  // "0x81 (STATE|AV)"
+  virtual void value(Text& out) const = 0;
+
+ protected:
+  ~Field() = default;
+};
+
+struct CommandSeen {
+  const char* family;  // "uverbs" or "rdma_cm"
+  const char* name;    // "MODIFY_QP", by either route and in either form; "UNKNOWN" if not decoded
+  const char* form;    // "write", "extended write", "ioctl", "INVOKE_WRITE"
+  bool decoded;
+};
+
+enum class Direction : uint8_t { In, Out };
+
+// Every call goes after command(), which is called once per walk_request.
+class Observer {
+ public:
+  virtual void command(const CommandSeen& command) = 0;
+  // Bytes that the kernel copies in or may copy out: they must be addressable. For input, the
+  // result says whether the observer wants the fields in them; false saves the walk.
+  virtual bool buffer(const Field& bytes, Direction direction) = 0;
+  virtual void field(const Field& field) = 0;
+  // An ioctl attribute whose direction is unknown, and which is therefore not checked.
+  virtual void unknown_attribute(uint16_t /*id*/) {}
+  // A handle that the kernel will look up. Called even if buffer() declined the fields.
+  virtual void handle_used(const Field& /*field*/, ObjectKind /*kind*/, uint32_t /*handle*/) {}
+
+  // From walk_response: exactly what the kernel wrote, then its members if they are wanted.
+  virtual bool written(const Field& /*bytes*/) { return false; }
+  virtual void response_field(const Field& /*field*/) {}
+  virtual void created(ObjectKind /*kind*/, uint32_t /*handle*/, const ObjectFacts& /*facts*/) {}
+  // A QP changed state, an MR was registered anew, an id was bound.
+  virtual void changed(ObjectKind /*kind*/, uint32_t /*handle*/, const ObjectFacts& /*facts*/) {}
+  virtual void destroyed(ObjectKind /*kind*/, uint32_t /*handle*/) {}
+
+ protected:
+  ~Observer() = default;
+};
+
+// What walk_response needs of the request, which the response may have overwritten.
+// Plain data, for the model alone to read.
+struct Pending {
+  Call call;
+};
+
+void walk_request(const Call& call, Host& host, Observer& observer, Pending& pending);
+
+// `error` is the call's errno, or 0.
+void walk_response(const Pending& pending, int error, Host& host, Observer& observer);
+
+}  // namespace abi_model

@@ -1,0 +1,18 @@
+include tests/support/local.mk
+include tests/abi-model/local.mk
+include tests/commands/local.mk
+include tests/datapath/local.mk
+include tests/device/local.mk
+include tests/gate/local.mk
+include tests/kernel/local.mk
+include tests/tool/local.mk
+
+# Builds what the tests run, without running them.
+.PHONY: test-programs
+test-programs: all $(check_LIBRARIES) $(check_PROGRAMS)
+
+check-local: test-programs
+	@test -n "$(PYTEST)" && test "$(have_gtest)" = yes || { echo "The tests need pytest and" \
+	  "GoogleTest: apt-get install python3-pytest libgtest-dev, then configure again." >&2; exit 1; }
+	UVERBSCHECK_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
+	  $(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS) "$(abs_srcdir)/tests"

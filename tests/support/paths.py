@@ -1,0 +1,12 @@
+"""Where the source tree and the built programs are."""
+
+import os
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("UVERBSCHECK_BUILD", SOURCE / "build")).resolve()
+
+UVERBS_RUN = BUILD / "bin/uverbs-run"
+UVERBS_ABI = BUILD / "bin/uverbs-abi"
+UVERBS_REPORT = BUILD / "bin/uverbs-report"
+VALGRIND_LIB = BUILD / "libexec/uverbscheck"
