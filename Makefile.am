@@ -23,5 +23,6 @@ include vg-uverbs/local.mk
 include vg-uverbs/report/local.mk
 include demo/local.mk
 include bench/local.mk
+include lint/local.mk
 include packaging/local.mk
 include tests/local.mk

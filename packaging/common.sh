@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Shared by bootstrap and the scripts in this directory.
+
+say() {
+  echo "${0##*/}: $*" >&2
+}
+
+die() {
+  say "$@"
+  exit 1
+}
+
+as_root() {
+  if [[ $(id -u) = 0 ]]; then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    die "this needs root, and there is no sudo: $*"
+  fi
+}
+
+# Sets $scratch to a new directory in $1 that goes when the script ends.
+make_scratch() {
+  scratch=$(realpath "$(mktemp -d -p "$1" uverbscheck.XXXXXX)")
+  trap 'rm -rf "$scratch"' EXIT
+}
