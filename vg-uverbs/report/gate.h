@@ -1,0 +1,49 @@
+// Merges the logs of a run, and decides whether it passes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vg-uverbs/report/baseline.h"
+#include "vg-uverbs/report/finding.h"
+#include "vg-uverbs/report/log.h"
+#include "vg-uverbs/report/own_code.h"
+
+namespace report {
+
+struct Policy {
+  OwnCode own_code;
+  std::optional<Baseline> baseline;
+  bool require_commands = false;
+  uint64_t min_logs = 0;
+};
+
+// A reason, apart from findings, for which a run can fail: a log, or a requirement on all of them.
+struct Check {
+  std::string subject;  // the log's path, or the option
+  std::string problem;  // empty if it passed
+  bool is_log = true;
+};
+
+// "rank0.xml is empty: ..."
+std::string describe(const Check& check);
+
+struct Verdict {
+  std::vector<Finding> findings;  // by group, then title
+  std::vector<Check> checks;
+  uint64_t logs = 0;
+  uint64_t tolerated_leaks = 0;
+  std::optional<CommandCounts> commands;
+  bool has_baseline = false;
+  std::vector<Identity> no_longer_seen;  // in the baseline only
+
+  size_t new_findings() const;
+  size_t failed_checks() const;
+  bool passed() const { return new_findings() == 0 && failed_checks() == 0; }
+};
+
+Verdict judge(const std::vector<std::string>& paths, const Policy& policy);
+
+}  // namespace report

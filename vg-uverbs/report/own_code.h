@@ -1,0 +1,20 @@
+// Tells the user's frames from those of the system, rdma-core and Valgrind.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vg-uverbs/report/log.h"
+
+namespace report {
+
+struct OwnCode {
+  // Globs for a frame's object or source file, whole or by its last component. `foreign` wins.
+  std::vector<std::string> own;
+  std::vector<std::string> foreign;
+
+  // Innermost first. A stack with none gives its frames outside Valgrind instead.
+  Stack frames(const Stack& stack) const;
+};
+
+}  // namespace report
