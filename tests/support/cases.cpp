@@ -38,6 +38,8 @@ std::vector<Body>& warm_ups() {
 
 std::string g_journal;  // Path of the current case's journal; empty means standard output.
 
+bool g_failed = false;
+
 // Opens the journal for each line, as a case may close or count its descriptors.
 void record(const char* kind, const std::string& first, const std::string& second = "") {
   std::string line = std::string(kind) + '\t' + first + '\t' + second;
@@ -74,7 +76,7 @@ void redirect_output(const std::string& path) {
   pthread_atfork(nullptr, nullptr, record_pid);
   if (!output.empty()) redirect_output(output);
   body();
-  exit(0);
+  exit(g_failed ? 1 : 0);
 }
 
 std::string wait_for_outcome(pid_t child, unsigned timeout) {
@@ -170,8 +172,13 @@ unsigned error_count() {
   return VALGRIND_COUNT_ERRORS;
 }
 
-void fail(const std::string& why) {
+void fail_later(const std::string& why) {
   record("fail", why);
+  g_failed = true;
+}
+
+void fail(const std::string& why) {
+  fail_later(why);
   fflush(nullptr);
   _exit(1);
 }

@@ -34,6 +34,7 @@ void expect_not_in_log(const std::string& text);
 unsigned error_count();
 
 [[noreturn]] void fail(const std::string& why);
+void fail_later(const std::string& why);  // The case goes on, to show what else is wrong.
 [[noreturn]] void skip(const std::string& why);
 
 namespace detail {

@@ -10,13 +10,22 @@
 
 namespace support {
 
+struct Bytes;
+
+template <class T>
+concept Plain = !std::is_same_v<std::remove_const_t<T>, Bytes> && !std::is_pointer_v<T> &&
+                std::is_trivially_copyable_v<T>;
+
 // A range of memory, made from an object, an array, a vector's elements, or an address and a size.
 struct Bytes {
   Bytes() = default;
   Bytes(const void* start, size_t count)
       : data(static_cast<uint8_t*>(const_cast<void*>(start))), size(count) {}
-  template <class T>
-  requires(!std::is_pointer_v<T>) Bytes(const T& object) : Bytes(&object, sizeof object) {}
+  // An overload without const keeps the compiler from warning of an uninitialised object.
+  template <Plain T>
+  Bytes(T& object) : Bytes(&object, sizeof object) {}
+  template <Plain T>
+  Bytes(const T& object) : Bytes(&object, sizeof object) {}
   template <class T>
   Bytes(const std::vector<T>& items) : Bytes(items.data(), items.size() * sizeof(T)) {}
 
