@@ -14,7 +14,7 @@ dist_man1_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 DISTCLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = docs
 .PHONY:
 
 include abi-model/local.mk

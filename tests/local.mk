@@ -4,6 +4,7 @@ include tests/commands/local.mk
 include tests/datapath/local.mk
 include tests/device/local.mk
 include tests/gate/local.mk
+include tests/install/local.mk
 include tests/kernel/local.mk
 include tests/tool/local.mk
 
@@ -11,8 +12,12 @@ include tests/tool/local.mk
 .PHONY: test-programs
 test-programs: all $(check_LIBRARIES) $(check_PROGRAMS)
 
+run_pytest = UVERBSCHECK_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
+  $(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS)
+
+EXTRA_DIST += tests/pytest.ini
+
 check-local: test-programs
 	@test -n "$(PYTEST)" && test "$(have_gtest)" = yes || { echo "The tests need pytest and" \
 	  "GoogleTest: apt-get install python3-pytest libgtest-dev, then configure again." >&2; exit 1; }
-	UVERBSCHECK_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
-	  $(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS) "$(abs_srcdir)/tests"
+	$(run_pytest) "$(abs_srcdir)/tests"
