@@ -13,6 +13,9 @@ enum class Route : uint8_t { UverbsWrite, UverbsIoctl, CmWrite };
 // The kernel's enum rdma_driver_id. Any other value is a driver that the model does not know.
 enum class Driver : uint32_t { Unknown = 0, Mlx5 = 1, Mlx4 = 2, Rxe = 14 };
 
+// From the basename of sysfs' device/driver link, or the kind of a software device ("rxe").
+Driver driver_named(const char* name);
+
 struct Call {
   Route route;
   Address buffer;
@@ -33,7 +36,8 @@ class Text {
   size_t length_ = 0;
 };
 
-// The two file kinds have the descriptor as their handle.
+// The two file kinds have the descriptor as their handle. The two rdma_cm kinds are numbered across
+// all rdma_cm descriptors, and MIGRATE_ID moves an id between them under the same number.
 enum class ObjectKind : uint8_t {
   Pd,
   Mr,
@@ -65,7 +69,11 @@ struct ObjectFacts {
   uint32_t qp_num;
   uint8_t qp_type;  // QP, rdma_cm id
   uint8_t qp_state;
-  uint16_t port_space;  // rdma_cm id
+  bool signal_all;          // QP: every send gives a completion
+  uint16_t port_space;      // rdma_cm id
+  uint16_t address_family;  // rdma_cm id; 0 until it is bound
+  uint32_t cm_id;           // multicast: the id that joined, whose DESTROY_ID ends it too
+  bool device_memory;       // MR: it covers a dma-buf or device memory, and `start` means nothing
 };
 
 // The program and its history.
@@ -75,6 +83,8 @@ class Host {
   virtual bool read(Address from, void* to, size_t size) = 0;
   // Null for a handle never seen, or destroyed.
   virtual const ObjectFacts* facts(ObjectKind kind, uint32_t handle) = 0;
+  // A live rdma_cm id with this user_handle: a connection request names its listener so.
+  virtual const ObjectFacts* cm_id_with_uid(uint64_t /*uid*/) { return nullptr; }
 
  protected:
   ~Host() = default;
@@ -140,10 +150,39 @@ class Observer {
   ~Observer() = default;
 };
 
+struct Command;
+struct DriverData;
+struct Member;
+
 // What walk_response needs of the request, which the response may have overwritten.
 // Plain data, for the model alone to read.
 struct Pending {
+  struct Range {
+    Address address;
+    uint64_t length;
+  };
+  struct Object {
+    bool present;
+    ObjectKind kind;
+    uint32_t handle;
+  };
+
   Call call;
+  const Command* command;  // null if not decoded
+  const DriverData* driver_data;
+  Range response, driver_response;
+
+  uint64_t vars_present;
+  uint64_t vars[40];
+  Object subject, destroyed, created;
+
+  Range nested_response;  // behind a pointer in the request
+  const Member* nested_pointer;
+
+  const Command* method;  // the ioctl's own, which is INVOKE_WRITE when it wraps `command`
+  uint16_t attribute_count;
+  uint64_t flagged_before[4];  // attributes that came with VALID_OUTPUT already set
+  uint64_t new_handle_before;
 };
 
 void walk_request(const Call& call, Host& host, Observer& observer, Pending& pending);

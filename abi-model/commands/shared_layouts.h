@@ -1,0 +1,35 @@
+// Structs that commands of several kinds contain.
+#pragma once
+
+#include "abi-model/commands/catalog.h"
+#include "abi-model/commands/symbols.h"
+
+namespace abi_model {
+
+using Kind = ObjectKind;
+
+// clang-format off
+inline constexpr Layout kGlobalRoute{"ib_uverbs_global_route", {
+    bytes("dgid", 16), u32("flow_label"), u8("sgid_index"), u8("hop_limit"), u8("traffic_class"),
+    u8("reserved").unread()}};
+
+inline constexpr Layout kAhAttr{"ib_uverbs_ah_attr", {
+    nested("grh", kGlobalRoute).when(nonzero("is_global")),
+    u16("dlid"), u8("sl"), u8("src_path_bits"), u8("static_rate"), u8("is_global"), u8("port_num"),
+    u8("reserved").unread()}};
+
+inline constexpr Layout kSge{"ib_uverbs_sge", {
+    u64("addr").hex(), u32("length"), u32("lkey").hex()}};
+
+// Members that several structs have in a row.
+inline constexpr Layout kQpLimits{nullptr, {
+    u32("max_send_wr"), u32("max_recv_wr"), u32("max_send_sge"), u32("max_recv_sge"),
+    u32("max_inline_data")}};
+
+inline constexpr Layout kResponseHead{nullptr, {u32("comp_mask").hex(), u32("response_length")}};
+
+// A driver's answer that only says how long it is.
+inline constexpr Layout kBareResponse{nullptr, {u32("response_length"), u32("reserved")}};
+// clang-format on
+
+}  // namespace abi_model

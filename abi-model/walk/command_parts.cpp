@@ -1,0 +1,128 @@
+// A command's core struct and its driver data, whichever framing carries them.
+#include "abi-model/commands/catalog.h"
+#include "abi-model/walk/framing.h"
+
+namespace abi_model {
+namespace {
+
+constexpr Scope kResponseScope{.name = "response"};
+
+struct Output {
+  Buffer buffer;
+  Extent extent = Extent::Filled;
+};
+
+Output core_response(const Context& context) {
+  const Command* command = context.state.command;
+  Buffer buffer{.parent = &kResponseScope, .bytes = context.state.response};
+  if (command == nullptr) return {buffer, Extent::Filled};
+  for (const Response& choice : command->responses) {
+    if (!context.holds(choice.condition, kResponseScope)) continue;
+    buffer.members = choice.layout.members;
+    return {buffer, choice.extent};
+  }
+  if (command->response.empty()) return {};
+  buffer.members = command->response.members;
+  return {buffer, command->extent};
+}
+
+// The driver, if the model knows what it does with this command.
+const DriverModel* modelled_driver(const Pending& state) {
+  return state.command != nullptr ? find_driver(state.call.driver) : nullptr;
+}
+
+Output driver_response(const Context& context) {
+  const Pending& state = context.state;
+  const DriverModel* driver = modelled_driver(state);
+  Buffer buffer{.parent = &kResponseScope, .prefix = "driver_data", .bytes = state.driver_response};
+  if (driver == nullptr) {
+    const bool reaches_driver =
+        state.command == nullptr || state.command->driver_call != DriverCall::None;
+    return reaches_driver ? Output{buffer, Extent::Filled} : Output{};
+  }
+  if (state.driver_data == nullptr) return {};
+  buffer.prefix = driver->name;
+  buffer.members = state.driver_data->response.members;
+  return {buffer, state.driver_data->extent};
+}
+
+const DriverData* find_driver_data(const Context& context, const DriverModel& driver) {
+  for (const DriverData& data : driver.data) {
+    if (data.call == context.state.command->driver_call && context.holds(data.condition, {})) {
+      return &data;
+    }
+  }
+  return nullptr;
+}
+
+void check_driver_request(Context& context, const DriverModel& driver, Input request) {
+  const DriverData* data = context.state.driver_data;
+  Buffer buffer{.prefix = driver.name, .bytes = request.bytes, .place = request.place};
+  if (data != nullptr) {
+    buffer.members = data->request.members;
+    if (data->copy == DriverData::ThenZeros) buffer.surplus = Use::Zero;
+    if (data->copy == DriverData::Whole && request.place == Buffer::Own &&
+        buffer.bytes.length < data->request.size()) {
+      buffer.bytes.length = data->request.size();
+    }
+  }
+  capture(context, buffer);
+  check_input(context, buffer);
+}
+
+}  // namespace
+
+void announce(Context& context, const Command* command, const char* form) {
+  context.state.command = command;
+  context.observer.command(
+      {.family = context.state.call.route == Route::CmWrite ? "rdma_cm" : "uverbs",
+       .name = command != nullptr ? command->name : "UNKNOWN",
+       .form = form,
+       .decoded = command != nullptr});
+}
+
+void check_header(Context& context, const char* name, const Layout& header, Range bytes) {
+  check_input(context, {.prefix = name, .bytes = bytes, .members = header.members});
+}
+
+void check_core(Context& context, Input request, Use surplus) {
+  if (const Command* command = context.state.command) {
+    const Buffer buffer{.label = "request",
+                        .bytes = request.bytes,
+                        .members = command->request.members,
+                        .surplus = surplus,
+                        .place = request.place};
+    capture(context, buffer);
+    check_input(context, buffer);
+    const Output response = core_response(context);
+    check_output(context, response.buffer, response.extent);
+  } else {
+    check_unparsed(context, "request", request.bytes, Use::Undecoded, request.place);
+  }
+}
+
+void check_driver_data(Context& context, Input request) {
+  Pending& state = context.state;
+  if (request.bytes.length == 0 && state.driver_response.length == 0) return;
+  if (const DriverModel* driver = modelled_driver(state)) {
+    state.driver_data = find_driver_data(context, *driver);
+    if (request.bytes.length != 0) check_driver_request(context, *driver, request);
+  } else {
+    check_unparsed(context, "driver_data", request.bytes, Use::Undecoded, request.place);
+  }
+  const Output response = driver_response(context);
+  check_output(context, response.buffer, response.extent);
+}
+
+void report_core_response(Context& context) {
+  const Output response = core_response(context);
+  report_written(context, response.buffer, response.extent);
+  capture(context, response.buffer);
+}
+
+void report_driver_response(Context& context) {
+  const Output response = driver_response(context);
+  report_written(context, response.buffer, response.extent);
+}
+
+}  // namespace abi_model
