@@ -15,6 +15,7 @@ from support.verdict import ERROR_MARKERS, errors_in
 
 ABIS = ("ioctl", "write")
 NOBODY = 65534
+RPING_PORT = 7174
 
 
 @dataclass
@@ -65,9 +66,11 @@ def run_on_device(command, *, abi="ioctl", device_options=(), unprivileged=False
     """Runs a command inside its own uverbs-run."""
     tail = [f"--abi={abi}", *device_options, "--", *command]
     if not unprivileged or os.geteuid() != 0:
+        env = {"UVERBS_RUN": str(UVERBS_RUN), **(env or {})}
         return run([UVERBS_RUN, *tail], env=env, **arguments)
     with _copy_for_nobody() as (launcher, tools):
-        env = {"VALGRIND_LIB": str(tools), "HOME": "/", "TMPDIR": "/tmp", **(env or {})}
+        env = {"UVERBS_RUN": str(launcher), "VALGRIND_LIB": str(tools), "HOME": "/",
+               "TMPDIR": "/tmp", **(env or {})}
         return run([launcher, *tail], env=env, user=NOBODY, group=NOBODY, extra_groups=[], cwd="/",
                    **arguments)
 
@@ -83,9 +86,9 @@ def tcp_listener(port):
     return f"grep -qsE ':{port:04X} [0-9A-F:]+ 0A ' /proc/net/tcp /proc/net/tcp6"
 
 
-def rdma_cm_listener():
+def rdma_cm_listener(port=RPING_PORT):
     """A shell condition for run_pair."""
-    return 'test -s "$SYSFS_PATH/class/misc/rdma_cm/listeners"'
+    return f'"$UVERBS_RUN" --wait-listen {port} --timeout 1 2>/dev/null'
 
 
 def run_pair(server, client, *, ready, **arguments):
