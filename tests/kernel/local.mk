@@ -1,4 +1,47 @@
+check_PROGRAMS += tests/kernel/judge/judge
+tests_kernel_judge_judge_SOURCES = \
+  tests/kernel/judge/cm.cpp tests/kernel/judge/cm.h \
+  tests/kernel/judge/inventory.cpp \
+  tests/kernel/judge/judge_fields.cpp \
+  tests/kernel/judge/model_view.cpp tests/kernel/judge/model_view.h \
+  tests/kernel/judge/print_errnos.cpp \
+  tests/kernel/judge/query_objects.cpp \
+  tests/kernel/judge/rxe_datagram.cpp tests/kernel/judge/rxe_datagram.h \
+  tests/kernel/judge/scenario.cpp tests/kernel/judge/scenario.h \
+  tests/kernel/judge/scenarios_cm_addresses.cpp \
+  tests/kernel/judge/scenarios_cm_connections.cpp \
+  tests/kernel/judge/scenarios_invalid.cpp \
+  tests/kernel/judge/scenarios_methods.cpp \
+  tests/kernel/judge/scenarios_objects.cpp \
+  tests/kernel/judge/scenarios_qp.cpp \
+  tests/kernel/judge/stage.cpp tests/kernel/judge/stage.h \
+  tests/kernel/judge/trial.cpp tests/kernel/judge/trial.h \
+  tests/kernel/judge/uverbs.cpp tests/kernel/judge/uverbs.h \
+  $(ABI_MODEL_SOURCES)
+tests_kernel_judge_judge_CXXFLAGS = $(CASES_CXXFLAGS)
+tests_kernel_judge_judge_LDADD = $(CASES_LIBS)
+
+# The judge spends its time in the kernel, and compiles several times faster unoptimised.
+tests/kernel/judge/%.o: override CXXFLAGS += -O0
+
+check_PROGRAMS += tests/kernel/without-ioctl
+tests_kernel_without_ioctl_SOURCES = tests/kernel/without_ioctl.cpp
+tests_kernel_without_ioctl_CXXFLAGS = $(AM_CXXFLAGS) $(SECCOMP_CFLAGS)
+tests_kernel_without_ioctl_LDADD = $(SECCOMP_LIBS)
+
+# Prints the counts that docs/kernel-tests.md gives, and the unconfirmed fields.
+.PHONY: kernel-findings
+kernel-findings: tests/kernel/judge/judge
+	$(srcdir)/tests/kernel/vm/provision "$${UVERBSCHECK_KERNEL:-downloads/kernel}"
+	UVERBSCHECK_BUILD="$(abs_builddir)" PYTHONPATH="$(abs_srcdir)/tests" \
+	  /usr/bin/python3 -B -m kernel.findings
+
+include tests/kernel/versions/local.mk
+
 EXTRA_DIST += \
-  tests/kernel/__init__.py \
+  tests/kernel/__init__.py tests/kernel/conftest.py \
+  tests/kernel/findings.py tests/kernel/guest_cases.py tests/kernel/test_availability.py \
+  tests/kernel/test_judge.py \
+  tests/kernel/unconfirmed.py \
   tests/kernel/vm/__init__.py tests/kernel/vm/__main__.py tests/kernel/vm/guest.py \
   tests/kernel/vm/init tests/kernel/vm/pair tests/kernel/vm/provision tests/kernel/vm/serve

@@ -20,6 +20,7 @@ from pathlib import Path
 from support.paths import BUILD, SOURCE
 
 ADDRESS = "192.0.2.1"
+IPV6_ADDRESS = "2001:db8::1"
 GID_INDEX = 1
 KERNEL = Path(os.environ.get("UVERBSCHECK_KERNEL", BUILD / "downloads/kernel")).resolve()
 
@@ -34,13 +35,13 @@ class GuestError(Exception):
 
 def why_unavailable() -> str | None:
     """What keeps the guest from running here, if anything."""
+    if not (KERNEL / "version").exists():
+        return f"no kernel for the guest: run {SOURCE}/tests/kernel/vm/provision {KERNEL}"
     if platform.machine() != "x86_64":
         return "the guest runs this machine's programs, and this machine is not x86-64"
     for program, package in (QEMU, "qemu-system-x86"), ("rdma", "iproute2"):
         if not shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin:/sbin"):
             return f"{program} is missing: apt-get install {package}"
-    if not (KERNEL / "version").exists():
-        return f"no kernel for the guest: run {SOURCE}/tests/kernel/vm/provision {KERNEL}"
     probe = subprocess.run(
         [QEMU, "-nodefaults", "-display", "none", "-accel", "tcg", "-S", "-monitor", "stdio"],
         input="quit\n", capture_output=True, text=True, timeout=BOOT_SECONDS)
@@ -73,7 +74,7 @@ class Guest:
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         try:
             self._receive(BOOT_SECONDS)
-            self._send(f"{ADDRESS} {self.shared}")
+            self._send(f"{ADDRESS} {IPV6_ADDRESS} {self.shared}")
             self._receive(BOOT_SECONDS)
         except BaseException:
             self.close()
