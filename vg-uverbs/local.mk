@@ -1,0 +1,156 @@
+# The Valgrind tool, its preload, and the directory that serves as VALGRIND_LIB.
+
+tool_directory = libexec/uverbscheck
+pkglibexec_PROGRAMS = \
+  libexec/uverbscheck/uverbscheck-amd64-linux \
+  libexec/uverbscheck/vgpreload_uverbscheck-amd64-linux.so
+toolfilesdir = $(pkglibexecdir)
+toolfiles_DATA = libexec/uverbscheck/uverbscheck.supp
+noinst_LIBRARIES += vg-uverbs/libmemcheck.a vg-uverbs/libstrmem.a
+
+.PHONY: tool
+tool: $(pkglibexec_PROGRAMS) $(toolfiles_DATA) stock-valgrind-links
+
+valgrind_cppflags = $(AM_CPPFLAGS) -isystem $(VALGRIND_INCLUDEDIR) -isystem valgrind-source \
+  -DVGA_$(VALGRIND_ARCH)=1 -DVGO_$(VALGRIND_OS)=1 -DVGP_$(VALGRIND_ARCH)_$(VALGRIND_OS)=1 \
+  -DVGPV_$(VALGRIND_ARCH)_$(VALGRIND_OS)_vanilla=1 -U_FORTIFY_SOURCE
+valgrind_flags = -O2 -g -fno-strict-aliasing -fno-stack-protector -fcf-protection=none
+no_cxx_runtime = -fno-exceptions -fno-rtti -fno-threadsafe-statics
+preload_flags = $(valgrind_flags) -fpic -fno-omit-frame-pointer -fno-builtin
+
+# There is no C library here for hardening or sanitisers to call, and the preload relies on tail
+# calls. So these objects take Valgrind's flags in place of the user's.
+valgrind_objects = $(vg_uverbs_libmemcheck_a_OBJECTS) $(vg_uverbs_libstrmem_a_OBJECTS) \
+  $(libexec_uverbscheck_uverbscheck_amd64_linux_OBJECTS) \
+  $(libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_OBJECTS)
+$(valgrind_objects): override CPPFLAGS =
+$(valgrind_objects): override CFLAGS =
+$(valgrind_objects): override CXXFLAGS =
+
+vg_uverbs_libmemcheck_a_SOURCES = vg-uverbs/base/memcheck_bridge.c
+nodist_vg_uverbs_libmemcheck_a_SOURCES = \
+  valgrind-source/memcheck/mc_errors.c \
+  valgrind-source/memcheck/mc_leakcheck.c \
+  valgrind-source/memcheck/mc_machine.c \
+  valgrind-source/memcheck/mc_main_asm.c \
+  valgrind-source/memcheck/mc_malloc_wrappers.c \
+  valgrind-source/memcheck/mc_translate.c
+vg_uverbs_libmemcheck_a_CPPFLAGS = $(valgrind_cppflags)
+vg_uverbs_libmemcheck_a_CFLAGS = $(valgrind_flags) -fno-builtin -fomit-frame-pointer \
+  -finline-functions -fno-pie
+
+nodist_vg_uverbs_libstrmem_a_SOURCES = valgrind-source/memcheck/mc_replace_strmem.c
+vg_uverbs_libstrmem_a_CPPFLAGS = $(valgrind_cppflags)
+vg_uverbs_libstrmem_a_CFLAGS = $(preload_flags) -fno-ipa-icf
+
+libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
+  vg-uverbs/main.cpp \
+  vg-uverbs/base/containers.h \
+  vg-uverbs/base/cxx_runtime.cpp \
+  vg-uverbs/base/errors.cpp \
+  vg-uverbs/base/errors.h \
+  vg-uverbs/base/installation.cpp \
+  vg-uverbs/base/installation.h \
+  vg-uverbs/base/memcheck.h \
+  vg-uverbs/base/memcheck_bridge.h \
+  vg-uverbs/base/options.cpp \
+  vg-uverbs/base/options.h \
+  vg-uverbs/base/program_memory.cpp \
+  vg-uverbs/base/program_memory.h \
+  vg-uverbs/base/stacks.cpp \
+  vg-uverbs/base/stacks.h \
+  vg-uverbs/base/text.cpp \
+  vg-uverbs/base/text.h \
+  vg-uverbs/base/valgrind_api.h \
+  vg-uverbs/commands/checked_command.cpp \
+  vg-uverbs/commands/checked_command.h \
+  vg-uverbs/commands/descriptors.cpp \
+  vg-uverbs/commands/descriptors.h \
+  vg-uverbs/commands/device_nodes.cpp \
+  vg-uverbs/commands/device_nodes.h \
+  vg-uverbs/commands/summary.cpp \
+  vg-uverbs/commands/summary.h \
+  vg-uverbs/commands/syscalls.cpp \
+  vg-uverbs/commands/syscalls.h \
+  vg-uverbs/commands/trace.cpp \
+  vg-uverbs/commands/trace.h \
+  vg-uverbs/datapath/builder.cpp \
+  vg-uverbs/datapath/builder.h \
+  vg-uverbs/datapath/completions.cpp \
+  vg-uverbs/datapath/completions.h \
+  vg-uverbs/datapath/dispatch.cpp \
+  vg-uverbs/datapath/dispatch.h \
+  vg-uverbs/datapath/payload.cpp \
+  vg-uverbs/datapath/payload.h \
+  vg-uverbs/datapath/posting.cpp \
+  vg-uverbs/datapath/posting.h \
+  vg-uverbs/datapath/regions.cpp \
+  vg-uverbs/datapath/regions.h \
+  vg-uverbs/datapath/verbs_call.cpp \
+  vg-uverbs/datapath/verbs_call.h \
+  vg-uverbs/datapath/work_queue.cpp \
+  vg-uverbs/datapath/work_queue.h \
+  vg-uverbs/objects/listing.cpp \
+  vg-uverbs/objects/listing.h \
+  vg-uverbs/objects/objects.cpp \
+  vg-uverbs/objects/objects.h \
+  vg-uverbs/objects/qp_history.cpp \
+  vg-uverbs/objects/qp_history.h
+libexec_uverbscheck_uverbscheck_amd64_linux_CPPFLAGS = $(valgrind_cppflags) $(IBVERBS_CFLAGS) \
+  -DBUILT_FOR_VALGRIND='"$(VALGRIND_VERSION)"' -DPLATFORM='"$(VALGRIND_PLATFORM)"'
+libexec_uverbscheck_uverbscheck_amd64_linux_CXXFLAGS = $(AM_CXXFLAGS) $(valgrind_flags) \
+  $(no_cxx_runtime) -fno-pie
+libexec_uverbscheck_uverbscheck_amd64_linux_LINK = $(CC) -o $@ -static -no-pie -nodefaultlibs \
+  -nostartfiles -u _start -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
+  -Wl,--wrap=vgPlain_pp_addrinfo_mc,--wrap=vgPlain_get_StackTrace
+libexec_uverbscheck_uverbscheck_amd64_linux_LDADD = vg-uverbs/libmemcheck.a \
+  $(VALGRIND_ARCHIVEDIR)/libcoregrind-$(VALGRIND_PLATFORM).a \
+  $(VALGRIND_ARCHIVEDIR)/libvex-$(VALGRIND_PLATFORM).a -lgcc \
+  $(VALGRIND_ARCHIVEDIR)/libgcc-sup-$(VALGRIND_PLATFORM).a
+
+libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_SOURCES = \
+  vg-uverbs/preload/builder_calls.cpp \
+  vg-uverbs/preload/classic_calls.cpp \
+  vg-uverbs/preload/extended_cq.cpp \
+  vg-uverbs/preload/hooks.h \
+  vg-uverbs/preload/requests.h \
+  vg-uverbs/preload/stand_in.h \
+  vg-uverbs/preload/wrappers.cpp
+libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_CPPFLAGS = $(valgrind_cppflags) \
+  $(IBVERBS_CFLAGS)
+libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_CXXFLAGS = $(AM_CXXFLAGS) \
+  $(preload_flags) $(no_cxx_runtime) -fvisibility=hidden
+libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_LINK = $(CC) -o $@ -shared -nodefaultlibs \
+  -Wl,-z,interpose,-z,initfirst,--whole-archive
+libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_LDADD = vg-uverbs/libstrmem.a \
+  $(VALGRIND_ARCHIVEDIR)/libreplacemalloc_toolpreload-$(VALGRIND_PLATFORM).a
+
+libexec/uverbscheck/uverbscheck.supp: $(SUPPRESSION_FILES)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ </dev/null >$@
+
+# VALGRIND_LIB replaces Valgrind's whole directory, so the stock files must be in it too.
+link_stock_files = for file in "$(VALGRIND_TOOLDIR)"/*; do \
+    case $${file\#\#*/} in *uverbscheck*) ;; *) ln -sf "$$file" "$$directory/" || exit;; esac; \
+  done
+unlink_stock_files = test ! -d "$$directory" || find "$$directory" -maxdepth 1 -type l -delete
+
+.PHONY: stock-valgrind-links
+stock-valgrind-links: $(tool_directory)/default.supp
+$(tool_directory)/default.supp:
+	$(AM_V_GEN)directory=$(tool_directory) && $(MKDIR_P) $$directory && $(link_stock_files)
+
+all-local: stock-valgrind-links
+
+install-exec-local:
+	directory="$(DESTDIR)$(pkglibexecdir)" && $(MKDIR_P) "$$directory" && $(link_stock_files)
+
+uninstall-local:
+	directory="$(DESTDIR)$(pkglibexecdir)" && $(unlink_stock_files)
+
+clean-local:
+	directory=$(tool_directory) && $(unlink_stock_files)
+
+distclean-local:
+	rm -rf valgrind-source
+
+CLEANFILES += $(toolfiles_DATA)

@@ -1,0 +1,101 @@
+// Allocation and containers on Valgrind's heap, since a tool has no C++ library.
+#pragma once
+
+#include <new>
+
+#include "vg-uverbs/base/valgrind_api.h"
+
+namespace uverbscheck {
+
+// `extra` bytes follow the object, for a trailing array.
+template <typename T>
+T* create(SizeT extra = 0) {
+  return new (VG_(malloc)("uverbscheck", sizeof(T) + extra)) T();
+}
+
+template <typename T>
+void destroy(T* object) {
+  if (!object) return;
+  object->~T();
+  VG_(free)(object);
+}
+
+template <typename T>
+struct Linked {
+  T* previous = nullptr;
+  T* next = nullptr;
+};
+
+// A list of nodes that derive from Linked. It does not own them.
+template <typename T>
+class List {
+ public:
+  T* first() const { return first_; }
+  T* last() const { return last_; }
+  SizeT size() const { return size_; }
+
+  void append(T* node) {
+    node->previous = last_;
+    node->next = nullptr;
+    (last_ ? last_->next : first_) = node;
+    last_ = node;
+    ++size_;
+  }
+
+  T* remove(T* node) {
+    (node->previous ? node->previous->next : first_) = node->next;
+    (node->next ? node->next->previous : last_) = node->previous;
+    --size_;
+    return node;
+  }
+
+  void destroy_all() {
+    while (first_) destroy(remove(first_));
+  }
+
+ private:
+  T* first_ = nullptr;
+  T* last_ = nullptr;
+  SizeT size_ = 0;
+};
+
+// Maps words to pointers that it does not own. Needs no constructor to run, so it can be global.
+template <typename T>
+class Map {
+ public:
+  T* find(UWord key) const {
+    const Entry* entry = lookup(key);
+    return entry ? entry->value : nullptr;
+  }
+
+  void set(UWord key, T* value) {
+    Entry* entry = lookup(key);
+    if (!entry) {
+      if (!table_) table_ = VG_(HT_construct)("uverbscheck");
+      entry = create<Entry>();
+      entry->key = key;
+      VG_(HT_add_node)(table_, entry);
+    }
+    entry->value = value;
+  }
+
+  // Leaves the key alone if another value has taken it over.
+  void erase(UWord key, const T* value) {
+    if (find(key) == value) destroy(static_cast<Entry*>(VG_(HT_remove)(table_, key)));
+  }
+
+ private:
+  struct Entry {
+    Entry* next;
+    UWord key;
+    T* value;
+  };
+
+  Entry* lookup(UWord key) const {
+    return table_ ? static_cast<Entry*>(VG_(HT_lookup)(table_, key)) : nullptr;
+  }
+
+  VgHashTable* table_ = nullptr;
+};
+
+}  // namespace uverbscheck

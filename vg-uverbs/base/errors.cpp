@@ -1,0 +1,152 @@
+#include "vg-uverbs/base/errors.h"
+
+#include "vg-uverbs/base/containers.h"
+#include "vg-uverbs/base/memcheck.h"
+
+namespace uverbscheck {
+namespace {
+
+// Far above Memcheck's own kinds.
+constexpr ErrorKind misuse_kind = 1000;
+
+struct MisuseNames {
+  const char* xml_kind;
+  const char* suppression_suffix;
+};
+
+constexpr MisuseNames misuse_names[] = {
+    {"UverbsDestroyedHandle", "destroyed"},
+    {"UverbsDeadKey", "dead"},
+    {"UverbsOutsideRegion", "outside"},
+};
+
+struct MisuseExtra {
+  Misuse misuse;
+  Line headline;
+  Notes notes;
+};
+
+// Memcheck's error record has no room for notes, so they are kept beside it.
+Map<Notes> g_notes_by_error;
+const Notes* g_notes_being_recorded;
+const Notes* g_notes_being_printed;
+
+// Memcheck's number for Param, learnt when it reads the first such suppression.
+SuppKind g_param_suppression_kind = -1;
+
+const MisuseExtra* as_misuse(const Error* error) {
+  if (VG_(get_error_kind)(error) != misuse_kind) return nullptr;
+  return static_cast<const MisuseExtra*>(VG_(get_error_extra)(error));
+}
+
+Bool errors_equal(VgRes resolution, const Error* first, const Error* second) {
+  if (!as_misuse(first)) return memcheck.errors_equal(resolution, first, second);
+  return VG_STREQ(VG_(get_error_string)(first), VG_(get_error_string)(second));
+}
+
+void before_printing_error(const Error* error) {
+  if (!as_misuse(error)) memcheck.before_printing_error(error);
+}
+
+void print_error(const Error* error) {
+  const MisuseExtra* extra = as_misuse(error);
+  if (!extra) {
+    g_notes_being_printed = g_notes_by_error.find(reinterpret_cast<UWord>(error));
+    memcheck.print_error(error);
+    g_notes_being_printed = nullptr;
+    return;
+  }
+  if (VG_(clo_xml)) {
+    VG_(printf_xml)("  <kind>%s</kind>\n", misuse_names[static_cast<int>(extra->misuse)].xml_kind);
+    VG_(printf_xml)("  <what>%pS</what>\n", extra->headline.c_str());
+  } else {
+    VG_(umsg)("%s\n", extra->headline.c_str());
+  }
+  VG_(pp_ExeContext)(VG_(get_error_where)(error));
+  extra->notes.print();
+}
+
+// The core calls this once, for an error that it is going to keep.
+UInt update_error_extra(const Error* error) {
+  if (as_misuse(error)) return sizeof(MisuseExtra);
+  if (g_notes_being_recorded) {
+    auto* kept = create<Notes>();
+    *kept = *g_notes_being_recorded;
+    g_notes_by_error.set(reinterpret_cast<UWord>(error), kept);
+    g_notes_being_recorded = nullptr;
+  }
+  return memcheck.update_error_extra(error);
+}
+
+Bool recognise_suppression(const HChar* kind, Supp* suppression) {
+  if (!memcheck.recognise_suppression(kind, suppression)) return False;
+  if (VG_STREQ(kind, "Param")) g_param_suppression_kind = VG_(get_supp_kind)(suppression);
+  return True;
+}
+
+Bool matches_suppression(const Error* error, const Supp* suppression) {
+  if (!as_misuse(error)) return memcheck.matches_suppression(error, suppression);
+  return VG_(get_supp_kind)(suppression) == g_param_suppression_kind &&
+         VG_STREQ(VG_(get_error_string)(error), VG_(get_supp_string)(suppression));
+}
+
+const HChar* error_name(const Error* error) {
+  return as_misuse(error) ? "Param" : memcheck.error_name(error);
+}
+
+SizeT suppression_extra(const Error* error, HChar* buffer, Int size) {
+  if (!as_misuse(error)) return memcheck.suppression_extra(error, buffer, size);
+  return VG_(snprintf)(buffer, size, "%s", VG_(get_error_string)(error));
+}
+
+void update_suppression_use(const Error* error, const Supp* suppression) {
+  if (!as_misuse(error)) memcheck.update_suppression_use(error, suppression);
+}
+
+}  // namespace
+
+Line& Notes::add(ExeContext* stack) {
+  tl_assert(count_ < capacity);
+  notes_[count_].stack = stack;
+  return notes_[count_++].text;
+}
+
+void Notes::print() const {
+  for (int i = 0; i < count_; ++i) print_note(notes_[i].text.c_str(), notes_[i].stack);
+}
+
+void report_flaw(ThreadId tid, const char* name, Flaw flaw, const Notes& notes) {
+  const bool unaddressable = flaw.kind == Flaw::Unaddressable;
+  g_notes_being_recorded = &notes;
+  memcheck.record_memory_param(tid, flaw.at, unaddressable, name,
+                               unaddressable ? 0 : memcheck_origin(flaw.at));
+  g_notes_being_recorded = nullptr;
+}
+
+void report_undefined_argument(ThreadId tid, const char* name, Addr copy) {
+  memcheck.record_register_param(tid, name, memcheck_origin(copy));
+}
+
+void report_misuse(ThreadId tid, Misuse misuse, const char* name, const char* complaint,
+                   const Notes& notes) {
+  MisuseExtra extra{misuse, Line().add("Syscall param %s %s", name, complaint), notes};
+  Line suppression;
+  suppression.add("%s:%s", name, misuse_names[static_cast<int>(misuse)].suppression_suffix);
+  VG_(maybe_record_error)(tid, misuse_kind, 0, suppression.c_str(), &extra);
+}
+
+void register_error_handling() {
+  VG_(needs_tool_errors)
+  (errors_equal, before_printing_error, print_error, /*show thread ids*/ True, update_error_extra,
+   recognise_suppression, memcheck.read_suppression_extra, matches_suppression, error_name,
+   suppression_extra, memcheck.print_suppression_use, update_suppression_use);
+}
+
+// Memcheck prints the stack and then calls this, so the linker's --wrap puts our notes between.
+extern "C" void __real_vgPlain_pp_addrinfo_mc(Addr address, const AddrInfo* info, Bool maybe_gcc);
+extern "C" void __wrap_vgPlain_pp_addrinfo_mc(Addr address, const AddrInfo* info, Bool maybe_gcc) {
+  if (g_notes_being_printed) g_notes_being_printed->print();
+  __real_vgPlain_pp_addrinfo_mc(address, info, maybe_gcc);
+}
+
+}  // namespace uverbscheck

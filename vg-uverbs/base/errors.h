@@ -1,0 +1,39 @@
+// Recording and printing the tool's errors. Every one is suppressed as Memcheck:Param, so that
+// stock Memcheck can load the same suppression files.
+#pragma once
+
+#include "vg-uverbs/base/program_memory.h"
+#include "vg-uverbs/base/text.h"
+
+namespace uverbscheck {
+
+// The lines that follow an error's stack.
+class Notes {
+ public:
+  Line& add(ExeContext* stack = nullptr);
+  void print() const;
+
+ private:
+  static constexpr int capacity = 4;
+  struct {
+    Line text;
+    ExeContext* stack;
+  } notes_[capacity];
+  int count_ = 0;
+};
+
+// Memcheck's "Syscall param NAME points to ... byte(s)", with the notes before the address.
+void report_flaw(ThreadId tid, const char* name, Flaw flaw, const Notes& notes);
+
+// Memcheck's "Syscall param NAME contains uninitialised byte(s)", for a value kept at `copy`.
+void report_undefined_argument(ThreadId tid, const char* name, Addr copy);
+
+enum class Misuse { DestroyedHandle, DeadKey, OutsideRegion };
+
+// "Syscall param NAME COMPLAINT"
+void report_misuse(ThreadId tid, Misuse misuse, const char* name, const char* complaint,
+                   const Notes& notes);
+
+void register_error_handling();
+
+}  // namespace uverbscheck

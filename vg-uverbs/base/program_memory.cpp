@@ -1,0 +1,110 @@
+#include "vg-uverbs/base/program_memory.h"
+
+#include "vg-uverbs/base/memcheck.h"
+
+namespace uverbscheck {
+namespace {
+
+VG_MINIMAL_JMP_BUF(g_fault_return);
+
+void leave_faulting_copy(Int /*signal*/, Addr /*address*/) {
+  VG_MINIMAL_LONGJMP(g_fault_return);
+}
+
+// A mapping can reach past the end of its file, where reading raises SIGBUS.
+bool copy_catching_faults(Addr from, void* to, SizeT size) {
+  vki_sigset_t mask;
+  VG_(sigprocmask)(VKI_SIG_SETMASK, nullptr, &mask);
+  const fault_catcher_t previous = VG_(set_fault_catcher)(leave_faulting_copy);
+  if (VG_MINIMAL_SETJMP(g_fault_return)) {
+    VG_(sigprocmask)(VKI_SIG_SETMASK, &mask, nullptr);
+    VG_(set_fault_catcher)(previous);
+    return false;
+  }
+  VG_(memcpy)(to, reinterpret_cast<const void*>(from), size);
+  VG_(set_fault_catcher)(previous);
+  return true;
+}
+
+// A shadow word holds the two-bit states of 32 bytes. These give the low bit of each match.
+constexpr ULong low_bits = 0x5555555555555555;
+constexpr SizeT bytes_per_word = 32;
+
+ULong addressable_bytes(ULong word) {
+  return (word | word >> 1) & low_bits;
+}
+ULong unaddressable_bytes(ULong word) {
+  return addressable_bytes(word) ^ low_bits;
+}
+ULong flawed_bytes(ULong word) {
+  return (word | ~word >> 1) & low_bits;
+}
+
+// The offset of the first matching byte, or the range's size.
+template <ULong (*matching)(ULong)>
+SizeT offset_of_first(Range range) {
+  SizeT offset = 0;
+  while (offset < range.size) {
+    const Addr address = range.start + offset;
+    const auto* words = reinterpret_cast<const ULong*>(memcheck_shadow_page(address));
+    SizeT skipped = address % bytes_per_word;
+    for (SizeT i = address % SHADOW_PAGE_SPAN / bytes_per_word;
+         i < SHADOW_PAGE_SPAN / bytes_per_word && offset < range.size; ++i) {
+      if (const ULong found = matching(words[i]) >> 2 * skipped) {
+        return VG_MIN(offset + __builtin_ctzll(found) / 2, range.size);
+      }
+      offset += bytes_per_word - skipped;
+      skipped = 0;
+    }
+  }
+  return range.size;
+}
+
+}  // namespace
+
+bool read_program(Addr from, void* to, SizeT size) {
+  if (size == 0) return true;
+  if (from + size < from) return false;
+  const NSegment* segment = VG_(am_find_nsegment)(from);
+  if (segment && segment->kind == SkAnonC && segment->hasR && from + size - 1 <= segment->end) {
+    VG_(memcpy)(to, reinterpret_cast<const void*>(from), size);
+    return true;
+  }
+  return VG_(am_is_valid_for_client)(from, size, VKI_PROT_READ) &&
+         copy_catching_faults(from, to, size);
+}
+
+Flaw first_unaddressable(Range range) {
+  const SizeT offset = offset_of_first<unaddressable_bytes>(range);
+  return offset < range.size ? Flaw{Flaw::Unaddressable, range.start + offset} : Flaw{};
+}
+
+Flaw first_flaw(Range range) {
+  if (!memcheck_tracks_definedness()) return first_unaddressable(range);
+  const SizeT offset = offset_of_first<flawed_bytes>(range);
+  if (offset == range.size) return {};
+  const Addr at = range.start + offset;
+  return {first_unaddressable({at, 1}) ? Flaw::Unaddressable : Flaw::Undefined, at};
+}
+
+void define_if_addressable(Range range) {
+  // Memcheck warns about larger runs.
+  constexpr SizeT longest_run = 64 << 20;
+  while (const Flaw flaw = first_flaw(range)) {
+    range = range.from(flaw.at);
+    SizeT run = 0;
+    if (flaw.kind == Flaw::Undefined) {
+      run = offset_of_first<unaddressable_bytes>({range.start, VG_MIN(range.size, longest_run)});
+      memcheck.make_defined(range.start, run);
+    } else {
+      // Stopping at unmapped space bounds the work, whatever the size claims.
+      const NSegment* segment = VG_(am_find_nsegment)(range.start);
+      if (!segment || !(segment->kind & (SkAnonC | SkFileC | SkShmC))) return;
+      const SizeT mapped = segment->end - range.start + 1;
+      run = offset_of_first<addressable_bytes>({range.start, VG_MIN(range.size, mapped)});
+    }
+    range = range.from(range.start + run);
+  }
+}
+
+}  // namespace uverbscheck

@@ -1,0 +1,43 @@
+// Valgrind's tool interface, for C++.
+#pragma once
+
+// clang-format off
+extern "C" {
+#include <pub_tool_basics.h>
+}
+// It holds a template, so it cannot have C linkage.
+#include <pub_tool_vki.h>
+extern "C" {
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_debuginfo.h>
+#include <pub_tool_execontext.h>
+#include <pub_tool_errormgr.h>
+#include <pub_tool_addrinfo.h>
+#include <pub_tool_xarray.h>
+#include <pub_tool_clientstate.h>
+#include <pub_tool_gdbserver.h>
+#include <pub_tool_hashtable.h>
+#include <pub_tool_libcassert.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_libcfile.h>
+#include <pub_tool_libcprint.h>
+#include <pub_tool_libcproc.h>
+#include <pub_tool_libcsetjmp.h>
+#include <pub_tool_libcsignal.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_options.h>
+#include <pub_tool_signals.h>
+#include <pub_tool_stacktrace.h>
+#include <pub_tool_threadstate.h>
+#include <pub_tool_tooliface.h>
+#include <pub_tool_vkiscnums.h>
+#include <valgrind.h>
+
+// In libcoregrind, but declared only in headers that Valgrind does not install.
+SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord,
+                       RegWord);
+void VG_(add_suppression_file)(const HChar* path);
+extern Bool VG_(clo_default_supp);
+extern Bool VG_(clo_read_inline_info);
+}
+// clang-format on

@@ -1,0 +1,100 @@
+#include "vg-uverbs/commands/device_nodes.h"
+
+#include "vg-uverbs/base/text.h"
+
+namespace uverbscheck {
+namespace {
+
+using abi_model::Driver;
+
+constexpr UInt misc_major = 10;
+// The first 32 uverbs devices have fixed numbers; later ones are known to sysfs alone.
+constexpr UInt infiniband_major = 231;
+constexpr UInt first_uverbs_minor = 192;
+constexpr UInt fixed_uverbs_minors = 32;
+
+struct DeviceNumber {
+  explicit DeviceNumber(ULong rdev)
+      : major((rdev >> 8) & 0xfff), minor((rdev & 0xff) | ((rdev >> 12) & 0xfff00)) {}
+  UInt major, minor;
+};
+
+// The first line of a file; empty if it cannot be read.
+Line first_line_of(const Line& path) {
+  char text[128] = {};
+  const Int fd = VG_(fd_open)(path.c_str(), VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
+  if (fd >= 0) {
+    VG_(read)(fd, text, sizeof text - 1);
+    VG_(close)(fd);
+  }
+  text[VG_(strcspn)(text, "\n")] = '\0';
+  return Line().add("%s", text);
+}
+
+bool holds_number(const Line& path, DeviceNumber number) {
+  return VG_STREQ(first_line_of(path).c_str(),
+                  Line().add("%u:%u", number.major, number.minor).c_str());
+}
+
+Driver driver_of(const char* sysfs, const Line& directory) {
+  // Only rxe has `parent`. On older kernels its `device` is the network card, so this goes first.
+  const Line name = first_line_of(Line(directory).add("/ibdev"));
+  if (*first_line_of(Line().add("%s/class/infiniband/%s/parent", sysfs, name.c_str())).c_str()) {
+    return Driver::Rxe;
+  }
+  char target[256] = {};
+  VG_(readlink)(Line(directory).add("/device/driver").c_str(), target, sizeof target - 1);
+  return abi_model::driver_named(VG_(basename)(target));
+}
+
+bool find_uverbs_device(const char* sysfs, DeviceNumber number, Driver& driver) {
+  const Line devices = Line().add("%s/class/infiniband_verbs", sysfs);
+  const Int fd = VG_(fd_open)(devices.c_str(), VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
+  if (fd < 0) return false;
+  bool found = false;
+  alignas(vki_dirent64) char entries[2048];
+  while (!found) {
+    const Int length =
+        VG_(getdents64)(fd, reinterpret_cast<vki_dirent64*>(entries), sizeof entries);
+    if (length <= 0) break;
+    for (Int offset = 0; offset < length && !found;) {
+      const auto* entry = reinterpret_cast<const vki_dirent64*>(entries + offset);
+      offset += entry->d_reclen;
+      if (entry->d_name[0] == '.') continue;
+      const Line directory = Line(devices).add("/%s", entry->d_name);
+      found = holds_number(Line(directory).add("/dev"), number);
+      if (found) driver = driver_of(sysfs, directory);
+    }
+  }
+  VG_(close)(fd);
+  return found;
+}
+
+bool is_rdma_cm(const char* sysfs, ULong rdev) {
+  if (holds_number(Line().add("%s/class/misc/rdma_cm/dev", sysfs), DeviceNumber(rdev))) return true;
+  // A container may have the node without its sysfs entry.
+  vg_stat node;
+  return !sr_isError(VG_(stat)("/dev/infiniband/rdma_cm", &node)) && node.rdev == rdev;
+}
+
+}  // namespace
+
+Node identify_node(int fd) {
+  vg_stat status;
+  if (VG_(fstat)(fd, &status) != 0) return {NodeKind::NotOpen};
+  if (!VKI_S_ISCHR(status.mode)) return {NodeKind::Other};
+
+  // libibverbs follows the same variable.
+  const char* moved = VG_(getenv)("SYSFS_PATH");
+  const char* sysfs = moved ? moved : "/sys";
+  const DeviceNumber number(status.rdev);
+  if (number.major == misc_major) {
+    return {is_rdma_cm(sysfs, status.rdev) ? NodeKind::RdmaCm : NodeKind::Other};
+  }
+  Node node{NodeKind::Uverbs};
+  const bool fixed =
+      number.major == infiniband_major && number.minor - first_uverbs_minor < fixed_uverbs_minors;
+  return find_uverbs_device(sysfs, number, node.driver) || fixed ? node : Node{NodeKind::Other};
+}
+
+}  // namespace uverbscheck

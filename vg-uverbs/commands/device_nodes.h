@@ -1,0 +1,17 @@
+// Recognises RDMA's character devices by their numbers, whatever path they were opened with.
+#pragma once
+
+#include "abi-model/walker.h"
+
+namespace uverbscheck {
+
+enum class NodeKind { NotOpen, Other, Uverbs, RdmaCm };
+
+struct Node {
+  NodeKind kind;
+  abi_model::Driver driver = abi_model::Driver::Unknown;
+};
+
+Node identify_node(int fd);
+
+}  // namespace uverbscheck

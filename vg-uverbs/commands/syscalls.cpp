@@ -1,0 +1,157 @@
+#include "vg-uverbs/commands/syscalls.h"
+
+#include <linux/close_range.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
+
+#include "vg-uverbs/base/memcheck.h"
+#include "vg-uverbs/commands/checked_command.h"
+
+namespace uverbscheck {
+namespace {
+
+using abi_model::Route;
+
+constexpr UWord most_iovecs = 1024;
+
+// For each thread, the commands of the system call that it is in: one, except in writev().
+List<CheckedCommand>* g_commands_in_flight;
+// Finished ones, kept because they are large.
+List<CheckedCommand> g_spare_commands;
+
+void begin_command(ThreadId tid, int fd, const File& file, Route route, Range buffer) {
+  CheckedCommand* command = g_spare_commands.last()
+                                ? g_spare_commands.remove(g_spare_commands.last())
+                                : create<CheckedCommand>();
+  g_commands_in_flight[tid].append(command);
+  command->begin(tid, fd, file, route, buffer);
+}
+
+void drop_commands(ThreadId tid) {
+  List<CheckedCommand>& commands = g_commands_in_flight[tid];
+  while (commands.first()) g_spare_commands.append(commands.remove(commands.first()));
+}
+
+void begin_write(ThreadId tid, int fd, Range buffer) {
+  const File* file = file_behind(fd);
+  if (!file) return;
+  if (file->kind == File::Uverbs) begin_command(tid, fd, *file, Route::UverbsWrite, buffer);
+  if (file->kind == File::RdmaCm) begin_command(tid, fd, *file, Route::CmWrite, buffer);
+}
+
+// These devices take each piece of a writev() as a command of its own.
+void begin_writev(ThreadId tid, int fd, const vki_iovec* pieces, UWord count) {
+  if (count > most_iovecs || !file_behind(fd)) return;
+  vki_iovec piece;
+  for (UWord i = 0; i < count && read_program(pieces + i, piece); ++i) {
+    const Range buffer{reinterpret_cast<Addr>(piece.iov_base), piece.iov_len};
+    if (buffer.size) begin_write(tid, fd, buffer);
+  }
+}
+
+void begin_ioctl(ThreadId tid, int fd, Addr header) {
+  const File* file = file_behind(fd);
+  if (!file || file->kind != File::Uverbs) return;
+  begin_command(tid, fd, *file, Route::UverbsIoctl, {header, sizeof(ib_uverbs_ioctl_hdr)});
+}
+
+// writev() stops at the first command that fails, and hides its errno unless it was the first.
+void finish_commands(ThreadId tid, UInt number, SysRes result) {
+  CheckedCommand* command = g_commands_in_flight[tid].first();
+  if (sr_isError(result) || number != __NR_writev) {
+    command->finish(sr_isError(result) ? sr_Err(result) : 0);
+  } else {
+    for (UWord accepted = sr_Res(result); command; command = command->next) {
+      const bool succeeded = accepted >= command->request().size;
+      command->finish(succeeded ? 0 : VKI_EINVAL);
+      if (!succeeded) break;
+      accepted -= command->request().size;
+    }
+  }
+  drop_commands(tid);
+}
+
+void pre_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/) {
+  // A call that a signal restarts never reaches post_syscall.
+  drop_commands(tid);
+  const int fd = static_cast<int>(args[0]);
+  switch (number) {
+    case __NR_write:
+      begin_write(tid, fd, {args[1], args[2]});
+      break;
+    case __NR_writev:
+      begin_writev(tid, fd, reinterpret_cast<const vki_iovec*>(args[1]), args[2]);
+      break;
+    case __NR_ioctl:
+      if (static_cast<UInt>(args[1]) == RDMA_VERBS_IOCTL) begin_ioctl(tid, fd, args[2]);
+      break;
+    // Before the call, because another thread can reuse the number before it returns.
+    case __NR_close:
+      note_closed(tid, fd, fd);
+      break;
+    default:
+      break;
+  }
+}
+
+void post_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/, SysRes result) {
+  if (g_commands_in_flight[tid].first()) finish_commands(tid, number, result);
+  if (sr_isError(result)) return;
+  const int fd = static_cast<int>(args[0]);
+  switch (number) {
+    case __NR_read:
+      if (const File* file = known_file_behind(fd); file && file->kind == File::AsyncEvents) {
+        note_async_event(tid, file->id, {args[1], sr_Res(result)});
+      }
+      break;
+    case __NR_fcntl:
+      if (args[1] != VKI_F_DUPFD && args[1] != VKI_F_DUPFD_CLOEXEC) break;
+      [[fallthrough]];
+    case __NR_dup:
+    case __NR_dup2:
+    case __NR_dup3:
+      note_duplicate(tid, fd, sr_Res(result));
+      break;
+    case __NR_close_range:
+      if (!(args[2] & CLOSE_RANGE_CLOEXEC)) note_closed(tid, args[0], args[1]);
+      break;
+    case __NR_io_uring_enter:
+      doubt_descriptors();
+      break;
+    default:
+      break;
+  }
+}
+
+// The core goes on to treat a command as one opaque buffer. The model has done that job.
+bool is_modelled(CorePart part, ThreadId tid, Addr start, SizeT size) {
+  if (part != Vg_CoreSysCall) return false;
+  for (const auto* command = g_commands_in_flight[tid].first(); command; command = command->next) {
+    if (command->request().start == start && command->request().size == size) return true;
+  }
+  return false;
+}
+
+void pre_mem_read(CorePart part, ThreadId tid, const HChar* what, Addr start, SizeT size) {
+  if (!is_modelled(part, tid, start, size)) memcheck.pre_mem_read(part, tid, what, start, size);
+}
+
+void pre_mem_write(CorePart part, ThreadId tid, const HChar* what, Addr start, SizeT size) {
+  if (!is_modelled(part, tid, start, size)) memcheck.pre_mem_write(part, tid, what, start, size);
+}
+
+void post_mem_write(CorePart part, ThreadId tid, Addr start, SizeT size) {
+  if (!is_modelled(part, tid, start, size)) memcheck.post_mem_write(part, tid, start, size);
+}
+
+}  // namespace
+
+void watch_syscalls() {
+  g_commands_in_flight = static_cast<List<CheckedCommand>*>(
+      VG_(calloc)("uverbscheck", VG_N_THREADS, sizeof(List<CheckedCommand>)));
+  VG_(needs_syscall_wrapper)(pre_syscall, post_syscall);
+  VG_(track_pre_mem_read)(pre_mem_read);
+  VG_(track_pre_mem_write)(pre_mem_write);
+  VG_(track_post_mem_write)(post_mem_write);
+}
+
+}  // namespace uverbscheck

@@ -1,0 +1,12 @@
+// The ibv_wr_* functions, which build requests piece by piece and post them all at the end.
+#pragma once
+
+#include "vg-uverbs/datapath/verbs_call.h"
+#include "vg-uverbs/preload/requests.h"
+
+namespace uverbscheck {
+
+// `arguments` is the preload's array of what followed the QP.
+void builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arguments);
+
+}  // namespace uverbscheck

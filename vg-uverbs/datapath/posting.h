@@ -1,0 +1,24 @@
+// ibv_post_send and its kin: checks each request, and remembers it until it completes.
+#pragma once
+
+#include "vg-uverbs/datapath/verbs_call.h"
+
+namespace uverbscheck {
+
+void post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first);
+void post_recv(ThreadId tid, const ibv_qp* qp, const ibv_recv_wr* first);
+void post_srq_recv(ThreadId tid, const ibv_srq* srq, const ibv_recv_wr* first);
+void bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind);
+
+// `bad_wr` is the address of the program's pointer, or 0 if nothing was taken.
+void send_refused(const ibv_qp* qp, Addr bad_wr);
+void recv_refused(const ibv_qp* qp, Addr bad_wr);
+void srq_recv_refused(const ibv_srq* srq, Addr bad_wr);
+
+// Checks a window's description, whose members are reported as bind_info.NAME, and notes it.
+void check_bind_info(const VerbsCall& call, Addr info);
+
+// Checks the payload and puts the request on the QP's send queue.
+void submit_send(const VerbsCall& call, Object& qp, WorkRequest* request);
+
+}  // namespace uverbscheck

@@ -1,0 +1,22 @@
+// Memory regions: where a scatter/gather entry points, and what a peer may write.
+#pragma once
+
+#include "vg-uverbs/datapath/verbs_call.h"
+
+namespace uverbscheck {
+
+// Reports an entry that is under a dead lkey, outside its MR or freed. `list` is the name that
+// its members are reported under, such as "sg_list.".
+Segment resolve_entry(const VerbsCall& call, const char* list, Long index, const ibv_sge& entry);
+
+// Inline data is copied by the provider, so it needs no MR.
+Segment resolve_inline_entry(const VerbsCall& call, const char* list, Long index, Range data);
+
+// Adds where the segment's MR was registered and released, if that is known.
+void add_region_story(Notes& notes, const VerbsCall& call, const Segment& segment);
+
+// A remote write gives its target no completion, so what a peer may write counts as defined.
+void note_registration(const ObjectFacts& region);
+void note_window(const VerbsCall& call, const ibv_mw_bind_info& window);
+
+}  // namespace uverbscheck

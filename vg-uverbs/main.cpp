@@ -1,0 +1,76 @@
+// Starts Memcheck, then puts the RDMA checks in front of its callbacks.
+
+#include "vg-uverbs/base/errors.h"
+#include "vg-uverbs/base/installation.h"
+#include "vg-uverbs/base/memcheck.h"
+#include "vg-uverbs/base/options.h"
+#include "vg-uverbs/commands/summary.h"
+#include "vg-uverbs/commands/syscalls.h"
+#include "vg-uverbs/datapath/dispatch.h"
+#include "vg-uverbs/objects/listing.h"
+
+namespace uverbscheck {
+namespace {
+
+void post_clo_init() {
+  exit_unless_valgrind_matches();
+  memcheck.post_clo_init();
+  if (clo.suppressions && VG_(clo_default_supp)) add_default_suppressions();
+  watch_syscalls();
+  VG_(atfork)(nullptr, nullptr, [](ThreadId) { g_summary = {}; });
+}
+
+void fini(Int exit_code) {
+  if (clo.leaks) print_live_objects("at exit");
+  if (clo.history) print_qp_histories();
+  print_summary();
+  memcheck.fini(exit_code);
+}
+
+bool starts_with_word(const char* command, const char* word) {
+  command += VG_(strspn)(command, " ");
+  const SizeT length = VG_(strlen)(word);
+  return VG_STREQN(length, command, word) && (command[length] == '\0' || command[length] == ' ');
+}
+
+Bool handle_monitor_command(ThreadId tid, UWord* args, UWord* result) {
+  const auto* command = reinterpret_cast<const char*>(args[1]);
+  if (starts_with_word(command, "uverbs")) {
+    print_live_objects("now");
+    print_qp_histories();
+    *result = 1;
+    return True;
+  }
+  const Bool handled = memcheck.handle_client_request(tid, args, result);
+  if (starts_with_word(command, "help")) {
+    VG_(gdb_printf)
+    ("uverbscheck monitor commands:\n"
+     "  uverbs\n"
+     "        shows the RDMA objects that are alive, and each QP that met an error\n\n");
+  }
+  return handled;
+}
+
+Bool handle_client_request(ThreadId tid, UWord* args, UWord* result) {
+  if (handle_preload_request(tid, args, result)) return True;
+  if (args[0] == VG_USERREQ__GDB_MONITOR_COMMAND) return handle_monitor_command(tid, args, result);
+  return memcheck.handle_client_request(tid, args, result);
+}
+
+void pre_clo_init() {
+  memcheck.pre_clo_init();
+  // The name stays "Memcheck": the core picks ld.so's redirections and suppressions by it.
+  VG_(details_description)("with the RDMA checks of " PACKAGE_STRING);
+  VG_(details_bug_reports_to)("the uverbscheck project");
+  VG_(basic_tool_funcs)(post_clo_init, memcheck.instrument, fini);
+  VG_(needs_client_requests)(handle_client_request);
+  register_options();
+  register_error_handling();
+}
+
+}  // namespace
+}  // namespace uverbscheck
+
+extern "C" {
+VG_DETERMINE_INTERFACE_VERSION(uverbscheck::pre_clo_init)
+}

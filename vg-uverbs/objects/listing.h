@@ -1,0 +1,17 @@
+// Objects in words: for reports, --uverbs-leaks, --uverbs-history and "monitor uverbs".
+#pragma once
+
+#include "vg-uverbs/base/errors.h"
+#include "vg-uverbs/objects/objects.h"
+
+namespace uverbscheck {
+
+const char* kind_name(ObjectKind kind);
+
+// Where it was created and, if it was, destroyed.
+void add_life_story(Notes& notes, const Object& object);
+
+void print_live_objects(const char* when);
+void print_qp_histories();
+
+}  // namespace uverbscheck

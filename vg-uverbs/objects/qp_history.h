@@ -1,0 +1,43 @@
+// What happened to a QP, kept so that a failure can be examined after the program has cleaned up.
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include "vg-uverbs/base/containers.h"
+
+namespace uverbscheck {
+
+class QpHistory {
+ public:
+  ~QpHistory() { events_.destroy_all(); }
+
+  void changed_state(ThreadId tid, UInt from, UInt to);
+  void refused(ThreadId tid, int error);
+  void completed_in_error(ThreadId tid, const ibv_wc& completion);
+  void got_async_event(ThreadId tid, UInt type);
+
+  bool met_error() const { return met_error_; }
+  void print() const;
+
+ private:
+  struct Event : Linked<Event> {
+    enum Kind { StateChange, Refusal, ErrorCompletion, AsyncEvent } kind;
+    // The new state, the errno, the completion's status or the event's type.
+    UInt code;
+    // The old state, or the completion's vendor_err.
+    UInt detail;
+    ULong wr_id;
+    ExeContext* stack;
+  };
+  static constexpr SizeT most_events = 32;
+
+  Event& add(ThreadId tid, Event::Kind kind, UInt code);
+  static void print(const Event& event);
+
+  List<Event> events_;
+  ULong dropped_ = 0;
+  bool met_error_ = false;
+  bool has_error_completion_ = false;
+};
+
+}  // namespace uverbscheck

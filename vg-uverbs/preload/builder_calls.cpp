@@ -1,0 +1,93 @@
+// Stand-ins for the ibv_wr_* functions. The provider holds its own lock from ibv_wr_start to
+// ibv_wr_complete, and the tool hears of everything while it is held.
+
+#include "vg-uverbs/preload/hooks.h"
+#include "vg-uverbs/preload/stand_in.h"
+
+namespace uverbscheck {
+namespace {
+
+template <typename... Args>
+PART_OF_CALLER void tell_builder_call(BuilderCall call, ibv_qp_ex* qp, Args... args) {
+  // In memory, the arguments keep their definedness for the tool to see.
+  const uint64_t words[most_builder_arguments] = {(uint64_t)args...};
+  tell_tool(PreloadRequest::Builder, qp, call, words);
+}
+
+// Not a template, because GCC ignores the section of one.
+#define BUILDER_HOOK(member, call, parameters, ...)                      \
+  HIDDEN_FRAME void member(decltype(ibv_qp_ex::member) real,             \
+                           ibv_qp_ex* qp PARAMETERS parameters) {        \
+    tell_builder_call(BuilderCall::call, qp __VA_OPT__(, ) __VA_ARGS__); \
+    real(qp __VA_OPT__(, ) __VA_ARGS__);                                 \
+  }
+#define PARAMETERS(...) __VA_OPT__(, ) __VA_ARGS__
+
+// clang-format off
+BUILDER_HOOK(wr_abort, Abort, ())
+BUILDER_HOOK(wr_atomic_cmp_swp, AtomicCmpSwp, (uint32_t a, uint64_t b, uint64_t c, uint64_t d), a, b, c, d)
+BUILDER_HOOK(wr_atomic_fetch_add, AtomicFetchAdd, (uint32_t a, uint64_t b, uint64_t c), a, b, c)
+BUILDER_HOOK(wr_atomic_write, AtomicWrite, (uint32_t a, uint64_t b, const void* c), a, b, c)
+BUILDER_HOOK(wr_bind_mw, BindMw, (ibv_mw* a, uint32_t b, const ibv_mw_bind_info* c), a, b, c)
+BUILDER_HOOK(wr_local_inv, LocalInv, (uint32_t a), a)
+BUILDER_HOOK(wr_rdma_read, RdmaRead, (uint32_t a, uint64_t b), a, b)
+BUILDER_HOOK(wr_rdma_write, RdmaWrite, (uint32_t a, uint64_t b), a, b)
+BUILDER_HOOK(wr_rdma_write_imm, RdmaWriteImm, (uint32_t a, uint64_t b, __be32 c), a, b, c)
+BUILDER_HOOK(wr_send, Send, ())
+BUILDER_HOOK(wr_send_imm, SendImm, (__be32 a), a)
+BUILDER_HOOK(wr_send_inv, SendInv, (uint32_t a), a)
+BUILDER_HOOK(wr_send_tso, SendTso, (void* a, uint16_t b, uint16_t c), a, b, c)
+BUILDER_HOOK(wr_set_ud_addr, SetUdAddr, (ibv_ah* a, uint32_t b, uint32_t c), a, b, c)
+BUILDER_HOOK(wr_set_xrc_srqn, SetXrcSrqn, (uint32_t a), a)
+BUILDER_HOOK(wr_set_inline_data, SetInlineData, (void* a, size_t b), a, b)
+BUILDER_HOOK(wr_set_inline_data_list, SetInlineDataList, (size_t a, const ibv_data_buf* b), a, b)
+BUILDER_HOOK(wr_set_sge, SetSge, (uint32_t a, uint64_t b, uint32_t c), a, b, c)
+BUILDER_HOOK(wr_set_sge_list, SetSgeList, (size_t a, const ibv_sge* b), a, b)
+// clang-format on
+
+HIDDEN_FRAME int wr_complete(int (*real)(ibv_qp_ex*), ibv_qp_ex* qp) {
+  tell_builder_call(BuilderCall::Complete, qp);
+  const int error = real(qp);
+  if (error) tell_tool(PreloadRequest::SendRefused, qp);
+  return error;
+}
+
+HIDDEN_FRAME void wr_start(void (*real)(ibv_qp_ex*), ibv_qp_ex* qp) {
+  real(qp);
+  // mlx5 swaps this pointer when the QP changes state.
+  StandIn<wr_complete>::install(qp->wr_complete);
+  tell_builder_call(BuilderCall::Start, qp);
+}
+
+}  // namespace
+
+void hook_builder(ibv_qp_ex* qp) {
+  // Some programs ask for the extended QP before every batch.
+  if (StandIn<wr_start>::is_installed(qp->wr_start)) return;
+#define INSTALL(member) StandIn<member>::install(qp->member)
+  INSTALL(wr_abort);
+  INSTALL(wr_atomic_cmp_swp);
+  INSTALL(wr_atomic_fetch_add);
+  INSTALL(wr_bind_mw);
+  INSTALL(wr_local_inv);
+  INSTALL(wr_rdma_read);
+  INSTALL(wr_rdma_write);
+  INSTALL(wr_rdma_write_imm);
+  INSTALL(wr_send);
+  INSTALL(wr_send_imm);
+  INSTALL(wr_send_inv);
+  INSTALL(wr_send_tso);
+  INSTALL(wr_set_ud_addr);
+  INSTALL(wr_set_xrc_srqn);
+  INSTALL(wr_set_inline_data);
+  INSTALL(wr_set_inline_data_list);
+  INSTALL(wr_set_sge);
+  INSTALL(wr_set_sge_list);
+  // Before rdma-core 44 the struct ends here, and a word of small flags follows it.
+  constexpr uintptr_t lowest_code = 0x10000;
+  if (reinterpret_cast<uintptr_t>(qp->wr_atomic_write) >= lowest_code) INSTALL(wr_atomic_write);
+  INSTALL(wr_start);
+#undef INSTALL
+}
+
+}  // namespace uverbscheck
