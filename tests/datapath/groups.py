@@ -1,0 +1,13 @@
+"""The data path's cases, and the tool options that some of them need."""
+
+PROGRAM = "tests/datapath/cases"
+
+OPTIONS_BY_PATTERN = {
+    "nopayload_*": "--uverbs-payload=no",
+    "noremote_*": "--uverbs-remote-writes=no",
+    "leaks_*": "--uverbs-leaks=yes",
+    "history_*": "--uverbs-history=yes",
+}
+
+# The mlx4 provider has no ibv_wr_* functions; the kernel tier runs these on rxe.
+NOT_ON_MLX4 = "builder_*"

@@ -1,0 +1,61 @@
+// Two connected QPs and buffers to move between them.
+#pragma once
+
+#include <initializer_list>
+
+#include "tests/support/cases.h"
+#include "tests/support/verbs.h"
+
+namespace datapath {
+
+using namespace support;
+
+// Registered heap memory, undefined at first.
+class Buffer {
+ public:
+  Buffer(Verbs& verbs, size_t size, int access = IBV_ACCESS_LOCAL_WRITE);
+  ~Buffer();
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  Buffer& fill(size_t count = SIZE_MAX);
+  void free_memory();  // The MR stays.
+
+  ibv_sge entry() const { return entry(0, bytes.size); }
+  ibv_sge entry(size_t offset, size_t length) const;
+  std::string shadow() const { return shadow_of(bytes); }
+
+  const Bytes bytes;
+  ibv_mr* const mr;
+
+ private:
+  bool freed_ = false;
+};
+
+// A signalled request in which only the members that every request needs are defined.
+ibv_send_wr request(ibv_wr_opcode opcode, ibv_sge* entries, int count = 1, uint64_t wr_id = 1);
+// The same, aimed at `target`.
+ibv_send_wr request(ibv_wr_opcode opcode, ibv_sge* entry, const Buffer& target, uint64_t wr_id = 1);
+
+void post(ibv_qp* qp, ibv_send_wr wr);
+void post_receive(ibv_qp* qp, std::initializer_list<ibv_sge> entries, uint64_t wr_id = 2);
+
+// Fails unless the next completions are successful.
+void expect_successes(const Verbs& verbs, int count, ibv_cq* cq = nullptr);
+
+// An adjustment for Link.
+void use_shared_queue(ibv_qp_init_attr& attr, Verbs& verbs);
+
+struct Link : Verbs {
+  explicit Link(ibv_qp_type type = IBV_QPT_RC) : Link(type, [](ibv_qp_init_attr&, Verbs&) {}) {}
+  Link(ibv_qp_type type, const std::function<void(ibv_qp_init_attr&, Verbs&)>& adjust);
+
+  // Sends defined bytes from `sender`, unsignalled, so that only the receive completes.
+  void send_defined(size_t count, ibv_qp* from = nullptr);
+
+  ibv_qp* sender;
+  ibv_qp* receiver;
+  Buffer source{*this, 4096};
+};
+
+}  // namespace datapath
