@@ -21,7 +21,7 @@ int main() {
   if (block[0] == 1) getpid();
   const int file = open("/tmp", O_TMPFILE | O_WRONLY, 0600);
   if (write(file, block, 8) != 8) return 2;
-  (void)VALGRIND_CHECK_MEM_IS_DEFINED(block, 8);
+  (void)VALGRIND_CHECK_MEM_IS_ADDRESSABLE(block, 9);
   release(block);
   release(block);
   allocate(24);
