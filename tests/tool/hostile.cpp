@@ -25,6 +25,17 @@ uintptr_t page_past_the_end_of_a_file() {
       mmap(nullptr, kPage, PROT_READ | PROT_WRITE, MAP_SHARED, memfd_create("empty", 0), 0));
 }
 
+// What ibv_fork_init leaves a child with: Valgrind takes it for mapped, but it is not.
+uintptr_t page_left_behind_by_fork;
+
+CASES(page_to_leave_behind) {
+  add_warm_up([] {
+    void* page = mmap(nullptr, kPage, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(page, kPage, MADV_DONTFORK);
+    page_left_behind_by_fork = reinterpret_cast<uintptr_t>(page);
+  });
+}
+
 std::vector<uintptr_t> bad_addresses() {
   void* forbidden = mmap(nullptr, kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   constexpr uintptr_t inside_the_tool = 0x58000000;
@@ -34,7 +45,8 @@ std::vector<uintptr_t> bad_addresses() {
           uintptr_t{1} << 63,
           inside_the_tool,
           reinterpret_cast<uintptr_t>(forbidden),
-          page_past_the_end_of_a_file()};
+          page_past_the_end_of_a_file(),
+          page_left_behind_by_fork};
 }
 
 CASE(null_request_is_reported) {
@@ -53,7 +65,7 @@ CASE(bad_request_addresses) {
     CHECK_EQ(ioctl(uverbs, RDMA_VERBS_IOCTL, address), -1);
   }
   VALGRIND_ENABLE_ERROR_REPORTING;
-  expect_log("RDMA commands: 0 decoded, 49 not decoded");
+  expect_log("RDMA commands: 0 decoded, 56 not decoded");
 }
 
 CASE(bad_addresses_in_the_preloads_requests) {

@@ -1,5 +1,7 @@
 #include "vg-uverbs/base/program_memory.h"
 
+#include <initializer_list>
+
 #include "vg-uverbs/base/memcheck.h"
 
 namespace uverbscheck {
@@ -11,13 +13,20 @@ void leave_faulting_copy(Int /*signal*/, Addr /*address*/) {
   VG_MINIMAL_LONGJMP(g_fault_return);
 }
 
-// A mapping can reach past the end of its file, where reading raises SIGBUS.
+// Jumping out of a signal handler leaves every signal blocked.
+void unblock_faults() {
+  vki_sigset_t faults = {};
+  for (const Int signal : {VKI_SIGSEGV, VKI_SIGBUS, VKI_SIGFPE, VKI_SIGILL, VKI_SIGTRAP}) {
+    faults.sig[0] |= 1UL << (signal - 1);
+  }
+  VG_(sigprocmask)(VKI_SIG_UNBLOCK, &faults, nullptr);
+}
+
+// Mapped memory can still fault: past the end of its file, or after a fork that left it behind.
 bool copy_catching_faults(Addr from, void* to, SizeT size) {
-  vki_sigset_t mask;
-  VG_(sigprocmask)(VKI_SIG_SETMASK, nullptr, &mask);
   const fault_catcher_t previous = VG_(set_fault_catcher)(leave_faulting_copy);
   if (VG_MINIMAL_SETJMP(g_fault_return)) {
-    VG_(sigprocmask)(VKI_SIG_SETMASK, &mask, nullptr);
+    unblock_faults();
     VG_(set_fault_catcher)(previous);
     return false;
   }
@@ -65,11 +74,6 @@ SizeT offset_of_first(Range range) {
 bool read_program(Addr from, void* to, SizeT size) {
   if (size == 0) return true;
   if (from + size < from) return false;
-  const NSegment* segment = VG_(am_find_nsegment)(from);
-  if (segment && segment->kind == SkAnonC && segment->hasR && from + size - 1 <= segment->end) {
-    VG_(memcpy)(to, reinterpret_cast<const void*>(from), size);
-    return true;
-  }
   return VG_(am_is_valid_for_client)(from, size, VKI_PROT_READ) &&
          copy_catching_faults(from, to, size);
 }

@@ -10,7 +10,7 @@ bool read_program(Addr from, void* to, SizeT size);
 
 template <typename T>
 bool read_program(const T* from, T& to) {
-  return read_program(reinterpret_cast<Addr>(from), &to, sizeof to);  // NOLINT(bugprone-sizeof-*)
+  return read_program(reinterpret_cast<Addr>(from), &to, sizeof(T));
 }
 
 struct Range {
