@@ -11,7 +11,7 @@ namespace {
 
 void* library;
 
-#define LOADED(function) reinterpret_cast<decltype(&function)>(dlsym(library, #function))
+#define LOADED(function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
 
 CASE(context_from_a_loaded_library) {
   CHECK(dlopen("libibverbs.so.1", RTLD_NOW | RTLD_NOLOAD) == nullptr);

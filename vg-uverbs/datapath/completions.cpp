@@ -102,10 +102,9 @@ void note_completion(const VerbsCall& call, const ibv_cq* cq, const ibv_wc& comp
 
 void note_completions(ThreadId tid, const char* function, const ibv_cq* cq,
                       const ibv_wc* completions, UInt count) {
-  static_assert(offsetof(ibv_cq, context) == 0);
-  ibv_context* context = nullptr;
-  if (!read_program(reinterpret_cast<ibv_context* const*>(cq), context)) return;
-  const VerbsCall call{tid, function, file_of_context(context)};
+  ibv_cq head;
+  if (!read_program(reinterpret_cast<Addr>(cq), &head, offsetof(ibv_cq, channel))) return;
+  const VerbsCall call{tid, function, file_of_context(head.context)};
   ibv_wc completion;
   for (UInt i = 0; call.file && i < count && read_program(completions + i, completion); ++i) {
     note_completion(call, cq, completion);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include <initializer_list>
+#include <utility>
 
 #include "vg-uverbs/base/errors.h"
 #include "vg-uverbs/commands/descriptors.h"
@@ -17,10 +18,10 @@ struct Member {
   SizeT size;
 };
 
-#define MEMBER_NAMED(name, Struct, path)                \
-  Member {                                              \
-    name, offsetof(Struct, path), sizeof(Struct{}.path) \
-  } /* NOLINT(bugprone-sizeof-*) */
+#define MEMBER_NAMED(name, Struct, path)                                        \
+  Member {                                                                      \
+    name, offsetof(Struct, path), sizeof(decltype(std::declval<Struct>().path)) \
+  }
 #define MEMBER(Struct, path) MEMBER_NAMED(#path, Struct, path)
 
 struct VerbsCall {

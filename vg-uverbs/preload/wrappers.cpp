@@ -14,7 +14,12 @@ PART_OF_CALLER void hide_our_frames() {
             __stop_uverbscheck_hidden - __start_uverbscheck_hidden);
 }
 
-void context_opened(ibv_context* context) {
+void builder_requested(void* qp) {
+  hook_builder(static_cast<ibv_qp_ex*>(qp));
+}
+
+void context_opened(void* opened) {
+  auto* context = static_cast<ibv_context*>(opened);
   if (!tell_tool(PreloadRequest::ContextOpened, context)) return;
   hook_classic_calls(context);
   hook_extended_cq_creation(context);
@@ -24,7 +29,7 @@ void context_opened(ibv_context* context) {
 
 // Any object may hold the function, since libibverbs can be linked statically. None of them takes
 // more than two arguments.
-#define WRAP_SYMBOL(z_encoded_name, Result, adopt)                                              \
+#define WRAP_SYMBOL(z_encoded_name, adopt)                                                      \
   extern "C" HIDDEN_FRAME __attribute__((visibility("default"))) void* I_WRAP_SONAME_FNNAME_ZZ( \
       Za, z_encoded_name)(void* first, void* second) {                                          \
     OrigFn original;                                                                            \
@@ -32,19 +37,19 @@ void context_opened(ibv_context* context) {
     VALGRIND_GET_ORIG_FN(original);                                                             \
     hide_our_frames();                                                                          \
     CALL_FN_W_WW(result, original, first, second);                                              \
-    if (result) adopt(static_cast<std::add_pointer_t<Result>>(result));                         \
+    if (result) adopt(result);                                                                  \
     return result;                                                                              \
   }
 
 // With debug information, a versioned symbol reads NAME@@VERSION.
-#define WRAP(name, Result, adopt)  \
-  WRAP_SYMBOL(name, Result, adopt) \
-  WRAP_SYMBOL(name##ZAZa, Result, adopt)
+#define WRAP(name, adopt)  \
+  WRAP_SYMBOL(name, adopt) \
+  WRAP_SYMBOL(name##ZAZa, adopt)
 
-WRAP(ibv_open_device, ibv_context, context_opened)
-WRAP(ibv_import_device, ibv_context, context_opened)
+WRAP(ibv_open_device, context_opened)
+WRAP(ibv_import_device, context_opened)
 // Providers' own ways of opening a device, such as mlx5dv_open_device, come through here.
-WRAP(verbs_open_device, ibv_context, context_opened)
-WRAP(ibv_qp_to_qp_ex, ibv_qp_ex, hook_builder)
+WRAP(verbs_open_device, context_opened)
+WRAP(ibv_qp_to_qp_ex, builder_requested)
 
 }  // namespace uverbscheck
