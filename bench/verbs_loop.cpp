@@ -1,0 +1,143 @@
+// verbs_loop modify|post|objects COUNT
+//
+// Repeats one kind of verbs call. Prints the loop's seconds, and the resident pages after a tenth
+// of it and at its end.
+
+#include <infiniband/verbs.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+constexpr int kDepth = 32;
+constexpr uint32_t kMessageSize = 4096;
+
+void require(bool condition, const char* what) {
+  if (condition) return;
+  perror(what);
+  exit(1);
+}
+
+long resident_pages() {
+  long size = 0, resident = 0;
+  FILE* file = fopen("/proc/self/statm", "r");
+  require(file && fscanf(file, "%ld %ld", &size, &resident) == 2, "/proc/self/statm");
+  fclose(file);
+  return resident;
+}
+
+// An RC QP connected to itself.
+class Loopback {
+ public:
+  Loopback() {
+    ibv_device** devices = ibv_get_device_list(nullptr);
+    require(devices && devices[0], "ibv_get_device_list");
+    context_ = ibv_open_device(devices[0]);
+    require(context_, "ibv_open_device");
+    pd_ = ibv_alloc_pd(context_);
+    cq_ = ibv_create_cq(context_, 2 * kDepth, nullptr, nullptr, 0);
+    mr_ = register_memory();
+    qp_ = create_qp();
+
+    attr_.port_num = attr_.ah_attr.port_num = attr_.ah_attr.is_global = 1;
+    attr_.path_mtu = IBV_MTU_1024;
+    attr_.dest_qp_num = qp_->qp_num;
+    attr_.rnr_retry = attr_.retry_cnt = 7;
+    attr_.timeout = 14;
+    require(!ibv_query_gid(context_, 1, 0, &attr_.ah_attr.grh.dgid), "ibv_query_gid");
+    move(IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+    move(IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+                          IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
+    move(IBV_QPS_RTS, IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+                          IBV_QP_MAX_QP_RD_ATOMIC);
+  }
+
+  void modify(long count) {
+    for (long i = 0; i < count; ++i) move(IBV_QPS_RTS, IBV_QP_MIN_RNR_TIMER);
+  }
+
+  // One call for each request, with up to kDepth messages in flight.
+  void post_and_poll(long requests) {
+    const auto start = reinterpret_cast<uintptr_t>(memory_.data());
+    ibv_sge from = {start, kMessageSize, mr_->lkey},
+            to = {start + kMessageSize, kMessageSize, mr_->lkey};
+    ibv_recv_wr receive = {1, nullptr, &to, 1}, *bad_receive = nullptr;
+    ibv_send_wr send = {}, *bad_send = nullptr;
+    send.sg_list = &from;
+    send.num_sge = 1;
+    send.opcode = IBV_WR_SEND;
+    send.send_flags = IBV_SEND_SIGNALED;
+    ibv_wc completions[kDepth];
+    for (long posted = 0, completed = 0; completed < requests;) {
+      for (; posted < requests && posted - completed < 2 * kDepth - 2; posted += 2) {
+        require(!ibv_post_recv(qp_, &receive, &bad_receive), "ibv_post_recv");
+        require(!ibv_post_send(qp_, &send, &bad_send), "ibv_post_send");
+      }
+      const int count = ibv_poll_cq(cq_, kDepth, completions);
+      require(count >= 0, "ibv_poll_cq");
+      for (int i = 0; i < count; ++i) require(!completions[i].status, "a completion");
+      completed += count;
+    }
+  }
+
+  void create_and_destroy(long objects) {
+    for (long i = 0; i < objects; i += 2) {
+      require(!ibv_dereg_mr(register_memory()), "ibv_dereg_mr");
+      require(!ibv_destroy_qp(create_qp()), "ibv_destroy_qp");
+    }
+  }
+
+ private:
+  ibv_mr* register_memory() {
+    ibv_mr* mr = ibv_reg_mr(pd_, memory_.data(), memory_.size(), IBV_ACCESS_LOCAL_WRITE);
+    require(mr, "ibv_reg_mr");
+    return mr;
+  }
+
+  ibv_qp* create_qp() {
+    ibv_qp_init_attr shape = {nullptr,    cq_, cq_, nullptr, {2 * kDepth, 2 * kDepth, 1, 1, 0},
+                              IBV_QPT_RC, 0};
+    ibv_qp* qp = ibv_create_qp(pd_, &shape);
+    require(qp, "ibv_create_qp");
+    return qp;
+  }
+
+  void move(ibv_qp_state state, int mask) {
+    attr_.qp_state = state;
+    require(!ibv_modify_qp(qp_, &attr_, IBV_QP_STATE | mask), "ibv_modify_qp");
+  }
+
+  std::vector<char> memory_ = std::vector<char>(2 * kMessageSize);
+  ibv_qp_attr attr_ = {};
+  ibv_context* context_;
+  ibv_pd* pd_;
+  ibv_cq* cq_;
+  ibv_mr* mr_;
+  ibv_qp* qp_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string_view kind = argc == 3 ? argv[1] : "";
+  const auto loop = kind == "modify"    ? &Loopback::modify
+                    : kind == "post"    ? &Loopback::post_and_poll
+                    : kind == "objects" ? &Loopback::create_and_destroy
+                                        : nullptr;
+  if (!loop) {
+    fputs("usage: verbs_loop modify|post|objects COUNT\n", stderr);
+    return 2;
+  }
+  const long tenth = atol(argv[2]) / 20 * 2;
+  Loopback loopback;
+  const auto start = std::chrono::steady_clock::now();
+  (loopback.*loop)(tenth);
+  const long early = resident_pages();
+  (loopback.*loop)(9 * tenth);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  printf("%f %ld %ld\n", elapsed.count(), early, resident_pages());
+}
