@@ -3,6 +3,8 @@
 #include <rdma/rdma_cma.h>
 #include <valgrind/valgrind.h>
 
+#include <thread>
+
 #include "tests/datapath/link.h"
 #include "tests/support/raw.h"
 
@@ -32,6 +34,24 @@ CASE(command_on_a_reused_handle) {
   Verbs verbs;
   verbs.destroy(verbs.create_qp());
   CHECK_EQ(query_qp_by_handle(verbs, verbs.create_qp()->handle), 0);
+}
+
+// One thread's new MR often gets the handle that another's unfinished call has just freed.
+CASE(handles_reused_across_threads) {
+  constexpr int kThreads = 4, kRounds = 15;
+  Link link;
+  const auto churn = [&] {
+    for (int i = 0; i < kRounds; ++i) {
+      char memory[8];
+      ibv_mr* mr = ibv_reg_mr(link.pd, memory, sizeof memory, IBV_ACCESS_LOCAL_WRITE);
+      CHECK(mr != nullptr);
+      sched_yield();
+      post_receive(link.receiver, {{address_of(memory), sizeof memory, mr->lkey}});
+      CHECK_EQ(ibv_dereg_mr(mr), 0);
+    }
+  };
+  std::jthread threads[kThreads];
+  for (std::jthread& thread : threads) thread = std::jthread(churn);
 }
 
 CASE(handles_belong_to_their_context) {

@@ -37,6 +37,7 @@ void CheckedCommand::begin(ThreadId tid, int fd, const File& file, abi_model::Ro
   tid_ = tid;
   fd_ = fd;
   file_ = file.id;
+  latest_serial_at_begin_ = latest_serial();
   request_ = buffer;
   unknown_attributes_ = 0;
   handle_count_ = 0;
@@ -57,6 +58,12 @@ void CheckedCommand::finish(int error) {
 
 bool CheckedCommand::read(abi_model::Address from, void* to, size_t size) {
   return read_program(from, to, size);
+}
+
+// Other threads run during the call, and may have been given the handle that it has just freed.
+Object* CheckedCommand::subject(ObjectKind kind, uint32_t handle) const {
+  Object* object = find_live_object(file_, kind, handle);
+  return object && object->serial <= latest_serial_at_begin_ ? object : nullptr;
 }
 
 const ObjectFacts* CheckedCommand::facts(ObjectKind kind, uint32_t handle) {
@@ -123,7 +130,7 @@ void CheckedCommand::judge_handles(int error) {
   for (int i = 0; i < handle_count_; ++i) {
     const Handle& handle = handles_[i];
     Object* object = find_object(file_, handle.kind, handle.value);
-    if (!object) continue;
+    if (!object || object->serial > latest_serial_at_begin_) continue;
     if (object->alive()) {
       // MIGRATE_ID hands an id to the file that it was sent on.
       if (!error) object->file = file_;
@@ -172,14 +179,14 @@ void CheckedCommand::created(ObjectKind kind, uint32_t handle, const ObjectFacts
 }
 
 void CheckedCommand::changed(ObjectKind kind, uint32_t handle, const ObjectFacts& facts) {
-  Object* object = find_live_object(file_, kind, handle);
+  Object* object = subject(kind, handle);
   if (!object) return;
   change_object(tid_, *object, facts);
   if (kind == ObjectKind::Mr) note_registration(facts);
 }
 
 void CheckedCommand::destroyed(ObjectKind kind, uint32_t handle) {
-  if (Object* object = find_live_object(file_, kind, handle)) retire_object(tid_, *object);
+  if (Object* object = subject(kind, handle)) retire_object(tid_, *object);
 }
 
 }  // namespace uverbscheck

@@ -33,6 +33,7 @@ class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Host, abi
 
   bool is(const char* name) const { return VG_STREQ(command_.name, name); }
   Line report_name(const Field& field) const;
+  Object* subject(ObjectKind kind, uint32_t handle) const;
   void judge_handles(int error);
   void note_origin_of_keys();
 
@@ -48,6 +49,7 @@ class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Host, abi
   ThreadId tid_;
   int fd_;
   FileId file_;
+  ULong latest_serial_at_begin_;
   Range request_;
   abi_model::CommandSeen command_;
   abi_model::Pending pending_;

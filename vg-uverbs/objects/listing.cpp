@@ -16,7 +16,8 @@ Line describe_object(const Object& object) {
 }
 
 const char* how_it_ended(const Object& object) {
-  if (object.closed) return "released when its file was closed";
+  if (object.ending == Object::FileClosed) return "released when its file was closed";
+  if (object.ending == Object::HandleReused) return "gone by the time that its handle was reused";
   return object.kind == ObjectKind::Mr ? "released" : "destroyed";
 }
 

@@ -15,6 +15,8 @@ List<Object> g_live;
 List<Object> g_destroyed;
 List<Object> g_destroyed_failed;
 
+ULong g_latest_serial;
+
 Map<Object> g_by_handle;
 // MRs by lkey and QPs by number.
 Map<Object> g_by_wire_name;
@@ -66,9 +68,13 @@ bool concerns_a_qp(UInt event_type) {
 
 Object& add_object(ThreadId tid, FileId file, ObjectKind kind, UInt handle,
                    const ObjectFacts& facts) {
-  // Its handle is free again, so something that the tool did not see destroyed it.
-  if (Object* replaced = find_live_object(file, kind, handle)) forget_object(*replaced);
+  // Another process has destroyed it, or another thread whose call has not returned yet.
+  if (Object* replaced = find_live_object(file, kind, handle)) {
+    replaced->ending = Object::HandleReused;
+    retire_object(tid, *replaced);
+  }
   auto* object = create<Object>();
+  object->serial = ++g_latest_serial;
   object->file = file;
   object->kind = kind;
   object->handle = handle;
@@ -119,7 +125,7 @@ void retire_objects_of(ThreadId tid, FileId file) {
         object.kind == ObjectKind::CompChannel || object.kind == ObjectKind::AsyncEventFile;
     if (object.file != file || has_own_file) return;
     if (!stack) stack = current_stack(tid);
-    object.closed = true;
+    object.ending = Object::FileClosed;
     retire_at(stack, object);
   });
 }
@@ -132,6 +138,10 @@ void forget_object(Object& object) {
 
 Object* find_object(FileId file, ObjectKind kind, UInt handle) {
   return g_by_handle.find(key_for(file, kind, handle));
+}
+
+ULong latest_serial() {
+  return g_latest_serial;
 }
 
 Object* find_live_object(FileId file, ObjectKind kind, UInt handle) {

@@ -26,8 +26,9 @@ struct Object : Linked<Object> {
   ObjectFacts facts;
   ExeContext* created_at;
   ExeContext* destroyed_at;
-  // It went with its file, rather than by a command.
-  bool closed;
+  enum Ending { Destroyed, FileClosed, HandleReused } ending;
+  // Counts objects in the order that the tool learnt of them.
+  ULong serial;
   // rdma_cm ids only.
   bool has_joined;
   // QPs only.
@@ -50,6 +51,8 @@ void forget_object(Object& object);
 Object* find_object(FileId file, ObjectKind kind, UInt handle);
 Object* find_mr_by_lkey(FileId file, UInt lkey);
 Object* find_qp_by_number(FileId file, UInt qp_num);
+
+ULong latest_serial();
 
 Object* find_live_object(FileId file, ObjectKind kind, UInt handle);
 
