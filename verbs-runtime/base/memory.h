@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A client's memory. Every access can fail.
+#pragma once
+
+#include <sys/uio.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "verbs-runtime/base/error.h"
+
+namespace runtime {
+
+using Bytes = std::span<const uint8_t>;
+constexpr uint64_t kPageSize = 4096;
+
+inline iovec range(uint64_t address, size_t length) {
+  return {reinterpret_cast<void*>(address), length};
+}
+
+class Memory {
+ public:
+  static constexpr size_t kMaxRanges = 1024;
+
+  virtual ~Memory() = default;
+
+  // Both take the ranges in order, stop at the first fault and return the bytes moved.
+  virtual size_t gather(std::span<const iovec> ranges, void* into, size_t total) = 0;
+  virtual size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) = 0;
+
+  // Whether a kernel could pin these pages.
+  virtual bool mapped(uint64_t address, uint64_t length, bool writable) = 0;
+
+  bool read(uint64_t address, void* into, size_t length) {
+    const iovec whole = range(address, length);
+    return length == 0 || gather({&whole, 1}, into, length) == length;
+  }
+  bool write(uint64_t address, const void* from, size_t length) {
+    const iovec whole = range(address, length);
+    return length == 0 || scatter({&whole, 1}, from, length) == length;
+  }
+
+  // For commands: these refuse with EFAULT.
+  void copy_in(uint64_t address, void* into, size_t length) {
+    require(read(address, into, length), EFAULT);
+  }
+  void copy_out(uint64_t address, const void* from, size_t length) {
+    require(write(address, from, length), EFAULT);
+  }
+  template <class T>
+  T load(uint64_t address) {
+    T value;
+    copy_in(address, &value, sizeof value);
+    return value;
+  }
+  template <class T>
+  void store(uint64_t address, const T& value) {
+    copy_out(address, &value, sizeof value);
+  }
+  // The value, cut to fit or followed by zeros.
+  template <class T>
+  void store_padded(uint64_t address, size_t room, const T& value) {
+    static constexpr uint8_t kZeros[kPageSize] = {};
+    copy_out(address, &value, std::min(room, sizeof value));
+    for (size_t done = sizeof value; done < room; done += sizeof kZeros) {
+      copy_out(address + done, kZeros, std::min(sizeof kZeros, room - done));
+    }
+  }
+  bool is_clear(uint64_t address, size_t length) {
+    uint8_t block[kPageSize];
+    for (size_t done = 0; done < length; done += sizeof block) {
+      const size_t size = std::min(sizeof block, length - done);
+      if (!read(address + done, block, size)) return false;
+      if (std::any_of(block, block + size, [](uint8_t byte) { return byte != 0; })) return false;
+    }
+    return true;
+  }
+};
+
+}  // namespace runtime

@@ -1,0 +1,1 @@
+runtime_sources += verbs-runtime/cm/connection_manager.h

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Completion channels and asynchronous event files. The client read()s them directly.
+#pragma once
+
+#include <rdma/ib_user_verbs.h>
+
+#include <deque>
+
+#include "verbs-runtime/base/file.h"
+
+namespace runtime {
+
+class EventSource;
+
+class EventFile : public File {
+ public:
+  enum class Kind { kCompletion, kAsync };
+
+  // `owner` tells contexts apart: a channel serves only the one that made it.
+  EventFile(FileTable& table, Kind kind, uint64_t owner)
+      : kind_(kind), owner_(owner), pipe_(table) {}
+
+  Fd take_client_end() { return pipe_.take_client_end(); }
+  bool is(Kind kind, uint64_t owner) const { return kind_ == kind && owner_ == owner; }
+
+  // False if the event was dropped, because nobody reads this file.
+  bool post(const EventSource* source, uint64_t cookie, uint32_t type);
+  // Removes the source's unread events and returns their number.
+  uint32_t withdraw(const EventSource* source);
+
+ private:
+  struct Event {
+    const EventSource* source;
+    ib_uverbs_async_event_desc record;  // a completion event is its first member
+  };
+
+  size_t record_size() const;
+  void forget_all_but(size_t unread);
+  void fill_pipe();
+
+  Kind kind_;
+  uint64_t owner_;
+  Pipe pipe_;
+  std::deque<Event> events_;
+  size_t piped_ = 0;  // so many of events_ have entered the pipe
+};
+
+// An object's tie to an event file.
+class EventSource {
+ public:
+  EventSource(std::shared_ptr<EventFile> file, uint64_t cookie)
+      : file_(std::move(file)), cookie_(cookie) {}
+  EventSource(const EventSource&) = delete;
+  ~EventSource() { retire(); }
+
+  bool connected() const { return file_ != nullptr; }
+  void raise(uint32_t type = 0) {
+    if (file_ && file_->post(this, cookie_, type)) ++posted_;
+  }
+  // Ends the tie, and returns the number of events that the client has read.
+  uint32_t retire() {
+    if (file_ && posted_ != 0) posted_ -= file_->withdraw(this);
+    file_.reset();
+    return posted_;
+  }
+
+ private:
+  std::shared_ptr<EventFile> file_;
+  uint64_t cookie_;
+  uint32_t posted_ = 0;
+};
+
+}  // namespace runtime

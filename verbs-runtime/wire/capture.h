@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <string>
+
+#include "verbs-runtime/base/memory.h"
+
+struct pcap;
+struct pcap_dumper;
+
+namespace runtime::wire {
+
+// A pcap file of Ethernet frames.
+class Capture {
+ public:
+  // Throws std::runtime_error, naming the file and the cause.
+  explicit Capture(const std::string& path);
+  Capture(const Capture&) = delete;
+  ~Capture();
+
+  void write(Bytes frame);
+  // Throws as the constructor does if any frame was lost.
+  void flush();
+
+ private:
+  std::string path_;
+  pcap* handle_ = nullptr;
+  pcap_dumper* dumper_ = nullptr;
+};
+
+}  // namespace runtime::wire
