@@ -1,0 +1,92 @@
+"""The tool reports on rxe what it reports on the software device."""
+
+import dataclasses
+import functools
+import importlib
+import re
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from kernel.guest_cases import IN_THE_GUEST, environment, route, run_cases
+from kernel.vm.guest import ADDRESS
+from support.cases import Case, judge
+from support.fabric import ABIS, valgrind
+from support.paths import SOURCE
+from support.verdict import errors_in, first_line
+
+pytestmark = IN_THE_GUEST
+
+TESTS = SOURCE / "tests"
+PUBLIC_API_PROGRAMS = ("tests/commands/public_api", "tests/datapath/")
+
+PAIRS = {
+    "rping": (["rping", "-s", "-a", ADDRESS, "-C", "5", "-V"],
+              ["rping", "-c", "-a", ADDRESS, "-C", "5", "-V", "-v"], "rdma-ping-4"),
+    "udaddy": (["udaddy", "-b", ADDRESS], ["udaddy", "-s", ADDRESS], "data transfers complete"),
+}
+
+
+def cases_of_tests_in(*directories):
+    """Every Case that those tests are parametrised with, so that a new one comes here too."""
+    for path in sorted(p for name in directories for p in (TESTS / name).glob("test_*.py")):
+        module = importlib.import_module(f"{path.parent.name}.{path.stem}")
+        tests = (test for name, test in vars(module).items() if name.startswith("test_"))
+        for mark in (mark for test in tests for mark in getattr(test, "pytestmark", ())):
+            for parameter in mark.args[1] if mark.name == "parametrize" else ():
+                yield from (value for value in getattr(parameter, "values", ())
+                            if isinstance(value, Case))
+
+
+def public_api_cases():
+    """Parameters (run, name). Cases with the same configuration share one start of Valgrind."""
+    runs = {}
+    for case in cases_of_tests_in("commands", "datapath"):
+        run = case.run
+        if not run.program.startswith(PUBLIC_API_PROGRAMS):
+            continue
+        if run.tool != "uverbscheck" or run.device_options or not run.abi:
+            continue
+        shared = runs.setdefault((run.program, run.abi, tuple(run.options)),
+                                 dataclasses.replace(run, names=[]))
+        if case.name not in shared.names:
+            shared.names.append(case.name)
+    return [pytest.param(run, name, id="-".join([name, run.abi, *run.options]))
+            for run in runs.values() for name in run.names]
+
+
+@pytest.fixture(scope="module")
+def on_rxe(guest):
+    @functools.cache
+    def results(run):
+        return run_cases(guest, run.program, run.names, abi=run.abi, options=run.options)
+    return results
+
+
+def headings(result):
+    return {first_line(error) for error in result.errors}
+
+
+@pytest.mark.parametrize("run, name", public_api_cases())
+def test_same_reports(on_rxe, run, name):
+    result = on_rxe(run)[name]
+    judge(result)
+    assert headings(result) == headings(run.results[name])
+
+
+@pytest.mark.parametrize("program, abi", [*(("rping", abi) for abi in ABIS), ("udaddy", "ioctl")])
+def test_stock_pair_is_quiet(guest, program, abi):
+    server, client, success = PAIRS[program]
+    logs = Path(tempfile.mkdtemp(dir=guest.shared))
+    tool = valgrind("--error-exitcode=9", "--uverbs-trace=yes", f"--log-file={logs}/%p.log")
+    finished = guest.run([*route(abi), TESTS / "kernel/vm/pair", *tool, *server, "--", *tool,
+                          *client], env=environment())
+    sides = [path.read_text() for path in logs.iterdir()]
+    assert [errors_in(log) for log in sides] == [[], []]
+    assert finished.returncode == 0, finished
+    assert success in finished.stdout
+    for log in sides:
+        assert re.search(r"RDMA commands: [1-9]\d* decoded, 0 not decoded, 0 unknown", log)
+        modify_qp = [line for line in log.splitlines() if "MODIFY_QP" in line]
+        assert {"INVOKE_WRITE" in line for line in modify_qp} == {abi == "ioctl"}
