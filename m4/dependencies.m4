@@ -28,7 +28,7 @@ AC_DEFUN([UV_DEPENDENCIES], [
   UV_LIBRARY([VALGRIND], [valgrind], [valgrind])
   UV_LIBRARY([SECCOMP], [libseccomp >= 2.5], [libseccomp-dev])
   UV_LIBRARY([LIBNL], [libnl-3.0 libnl-route-3.0], [libnl-3-dev libnl-route-3-dev])
-  UV_LIBRARY([PCAP], [libpcap], [libpcap-dev])
+  UV_LIBRARY([PCAP], [libpcap zlib], [libpcap-dev zlib1g-dev])
   UV_LIBRARY([IBVERBS], [libibverbs >= 1.14.44], [libibverbs-dev])
   UV_LIBRARY([RDMACM], [librdmacm], [librdmacm-dev])
   UV_LIBRARY([EXPAT], [expat], [libexpat1-dev])

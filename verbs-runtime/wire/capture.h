@@ -26,6 +26,7 @@ class Capture {
   std::string path_;
   pcap* handle_ = nullptr;
   pcap_dumper* dumper_ = nullptr;
+  int error_ = 0;  // of the first write that failed
 };
 
 }  // namespace runtime::wire

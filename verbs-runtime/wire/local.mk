@@ -1,1 +1,3 @@
-runtime_sources += verbs-runtime/wire/capture.h verbs-runtime/wire/roce.h
+runtime_sources += \
+  verbs-runtime/wire/capture.cpp verbs-runtime/wire/capture.h \
+  verbs-runtime/wire/roce.cpp verbs-runtime/wire/roce.h
