@@ -47,3 +47,27 @@ ABI_MODEL_SOURCES = \
 
 noinst_LIBRARIES += abi-model/libabi-model.a
 abi_model_libabi_model_a_SOURCES = $(ABI_MODEL_SOURCES)
+
+# Shared with the tests, which visit the declarations too.
+noinst_LIBRARIES += abi-model/libdeclarations.a
+abi_model_libdeclarations_a_SOURCES = \
+  abi-model/cli/declarations.cpp abi-model/cli/declarations.h \
+  abi-model/cli/description.cpp abi-model/cli/description.h \
+  abi-model/cli/names.cpp abi-model/cli/names.h
+
+bin_PROGRAMS += bin/uverbs-abi
+bin_uverbs_abi_SOURCES = \
+  abi-model/cli/abi.h \
+  abi-model/cli/audit.cpp abi-model/cli/audit.h \
+  abi-model/cli/compiled_abi.cpp \
+  abi-model/cli/debug_info.cpp \
+  abi-model/cli/json_output.cpp \
+  abi-model/cli/main.cpp \
+  abi-model/cli/modelled_abi.cpp \
+  abi-model/cli/output.h \
+  abi-model/cli/text_output.cpp \
+  abi-model/cli/unmodelled.h
+bin_uverbs_abi_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDW_CFLAGS)
+bin_uverbs_abi_LDADD = abi-model/libdeclarations.a abi-model/libabi-model.a $(LIBDW_LIBS)
+
+dist_man1_MANS += abi-model/cli/uverbs-abi.1

@@ -32,6 +32,7 @@ AC_DEFUN([UV_DEPENDENCIES], [
   UV_LIBRARY([IBVERBS], [libibverbs >= 1.14.44], [libibverbs-dev])
   UV_LIBRARY([RDMACM], [librdmacm], [librdmacm-dev])
   UV_LIBRARY([EXPAT], [expat], [libexpat1-dev])
+  UV_LIBRARY([LIBDW], [libdw], [libdw-dev])
   UV_HEADER([CLI/CLI.hpp], [libcli11-dev])
   UV_HEADER([nlohmann/json.hpp], [nlohmann-json3-dev])
   UV_HEADER([rdma/ib_user_ioctl_cmds.h], [linux-libc-dev])
