@@ -13,10 +13,11 @@ namespace runtime {
 template <class T>
 class Numbered {
  public:
-  Numbered(uint32_t first, uint32_t end) : first_(first), end_(end), next_(first) {}
+  Numbered(uint32_t first, uint32_t end) : Numbered(first, end, end - first) {}
+Numbered(uint32_t first, uint32_t end, uint32_t capacity) : first_(first), end_(end), capacity_(capacity), next_(first) {}
 
   uint32_t add(T* object) {
-    require(objects_.size() < end_ - first_, ENOMEM);
+    require(objects_.size() < capacity_, ENOMEM);
     for (;;) {
       const uint32_t number = next_;
       next_ = number + 1 == end_ ? first_ : number + 1;
@@ -24,6 +25,7 @@ class Numbered {
     }
   }
   void remove(uint32_t number) { objects_.erase(number); }
+  bool empty() const { return objects_.empty(); }
 
   T* find(uint32_t number) const {
     const auto found = objects_.find(number);
@@ -31,8 +33,23 @@ class Numbered {
   }
 
  private:
-  uint32_t first_, end_, next_;
+  uint32_t first_, end_, capacity_, next_;
   std::map<uint32_t, T*> objects_;
+};
+
+// An object's entry in such a table, for as long as the object lives.
+template <class T>
+class Number {
+public:
+Number(Numbered<T>& table, T* object) : table_(table), value_(table.add(object)) {}
+Number(const Number&) = delete;
+~Number() { table_.remove(value_); }
+
+operator uint32_t() const { return value_; }
+
+private:
+Numbered<T>& table_;
+uint32_t value_;
 };
 
 }  // namespace runtime

@@ -21,8 +21,7 @@ constexpr uint32_t kMulticastQpn = 0xffffff;
 
 // Objects, over all clients.
 constexpr uint32_t kMaxPds = 32764;
-constexpr uint32_t kMaxMrs = 524288;
-constexpr uint32_t kMaxMws = 65536;
+constexpr uint32_t kMaxKeys = 524288;  // regions and windows together
 constexpr uint32_t kMaxCqs = 65536;
 constexpr uint32_t kMaxQps = 65536;
 constexpr uint32_t kMaxSrqs = 65536;
@@ -45,7 +44,7 @@ constexpr uint32_t kMaxInitiatorDepth = 128;
 constexpr uint32_t kMaxMessage = 1 << 30;
 constexpr uint32_t kPortMtu = 4096;
 constexpr uint32_t kMaxFrame = 9614;
-constexpr uint32_t kGidTableSize = 128;
+constexpr uint32_t kGidTableSize = 64;  // addresses; on RoCE each has two entries
 constexpr uint32_t kPkeyTableSize = 1;
 
 }  // namespace runtime

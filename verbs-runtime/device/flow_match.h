@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The specs of a flow, and whether an Ethernet frame meets them.
+#pragma once
+
+#include <rdma/ib_user_verbs.h>
+
+#include "verbs-runtime/base/memory.h"
+
+namespace runtime {
+
+class FlowMatch {
+public:
+// Refuses specs that are malformed, or that a ConnectX-3 could not match.
+FlowMatch(Bytes specs, uint32_t count);
+
+bool matches(Bytes frame) const;
+
+private:
+struct Headers {
+ib_uverbs_flow_eth_filter ethernet;
+ib_uverbs_flow_ipv4_filter ipv4;
+ib_uverbs_flow_tcp_udp_filter ports;
+};
+
+static Headers headers_of(Bytes frame);
+void add(uint32_t type, Bytes filters);
+
+Headers value_{}, mask_{};
+};
+
+}  // namespace runtime
