@@ -15,6 +15,7 @@ struct Context {
   Host& host;
   Observer& observer;
   Pending& state;
+  uint64_t target_bytes = 0;  // behind the pointers followed so far
 
   // Little-endian, of at most the first 8 bytes; 0 if they cannot be read.
   uint64_t load(Address address, uint64_t size) const;

@@ -7,8 +7,9 @@
 namespace abi_model {
 namespace {
 
-// KMALLOC_MAX_SIZE: the kernel refuses a longer target without reading it.
-constexpr uint64_t kLongestTarget = 4 << 20;
+// KMALLOC_MAX_SIZE: the kernel refuses a longer target without reading it. It follows one pointer
+// at most, so the bound holds for a call's targets together, however many the request lists.
+constexpr uint64_t kMostTargetBytes = 4 << 20;
 
 Scope inside(const Scope& parent, const char* name, Range bytes) {
   return {.parent = &parent,
@@ -152,7 +153,8 @@ class MemberWalk {
       return;
     }
     const uint64_t length = context_.amount(pointer.extent, scope, pointer.layout->size(), 0);
-    if (length > kLongestTarget) return;
+    if (length > kMostTargetBytes - context_.target_bytes) return;
+    context_.target_bytes += length;
     const Buffer buffer{
         .parent = &scope, .bytes = {target, length}, .members = pointer.layout->members};
     if (pointer.shape == Shape::InPointer) {
