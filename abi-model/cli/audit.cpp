@@ -121,6 +121,8 @@ class Comparison {
       const size_t dot = name.find('.');
       const bool inside = dot != std::string::npos && header.members.contains(name.substr(0, dot));
       const auto declared = header.members.find(name);
+      // C cannot declare the second of two arrays of variable length.
+      if (placement.size == 0 && placement.offset == header.size) continue;
       if (declared == header.members.end() ? !inside : declared->second != placement) {
         absent_.insert(prefix + name);
       }

@@ -183,7 +183,8 @@ class Describer {
       Section section;
       section.direction = direction;
       section.driver = driver;
-      section.note = "attributes";
+      section.note = direction == Direction::In ? "attributes, where present"
+                                                : "attributes, where the kernel fills them";
       for (const Attribute& attribute : attributes) {
         const bool is_output =
             attribute.kind == Attribute::Out || attribute.kind == Attribute::NewValue;

@@ -1,0 +1,148 @@
+"""uverbs-abi list and show, and the command line."""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from support.fabric import run
+from support.paths import SOURCE, UVERBS_ABI
+
+
+def output(*arguments):
+    result = run([UVERBS_ABI, *arguments])
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def as_json(*arguments):
+    return json.loads(output(*arguments, "--json"))
+
+
+def request_fields(*arguments):
+    return {field["name"]: field for field in as_json("show", *arguments)["sections"][0]["fields"]}
+
+
+def test_list_has_all_that_linux_6_12_handles():
+    commands = as_json("list")
+    kinds = Counter("mlx5" if command["name"].startswith("MLX5_") else command["form"]
+                    for command in commands)
+    assert kinds == {"write": 35, "extended write": 12, "ioctl": 33, "rdma_cm": 22, "mlx5": 32}
+    lines = output("list").splitlines()[1:]
+    assert [line.split()[0] for line in lines] == [command["name"] for command in commands]
+    assert ["EX_MODIFY_QP", "extended", "write", "26", "modify_qp"] in map(str.split, lines)
+
+
+def test_every_listed_name_shows_its_own_command():
+    for command in as_json("list"):
+        shown = as_json("show", command["name"])
+        assert shown["uapi"] == command["uapi"]
+        assert all(field["name"] and field["function"]
+                   for section in shown["sections"] for field in section["fields"])
+
+
+@pytest.mark.parametrize("line", [
+    r"29 +1 +dest.static_rate +if attr_mask has IBV_QP_AV +copy_ah_attr_from_uverbs",
+    r"0 +16 +dest.dgid +if attr_mask has IBV_QP_AV and dest.is_global is set +copy_ah_attr_\w+",
+    r"64 +4 +qp_handle +always +modify_qp",
+    r"110 +2 +reserved +never +modify_qp",
+    r"0 +4 +mlx5.comp_mask +always: must be zero +mlx5_ib_modify_qp",
+])
+def test_show_gives_offset_size_condition_and_function(line):
+    assert re.search(rf"(?m)^ +{line}$", output("show", "MODIFY_QP"))
+
+
+def test_show_gives_attributes_with_their_ids():
+    field = request_fields("QP_CREATE")["cap.max_recv_wr"]
+    assert (field["attribute_id"], field["offset"], field["size"]) == (8, 4, 4)
+    assert re.search(r"(?m)^ +8 +4 +4 +cap.max_recv_wr +always", output("show", "QP_CREATE"))
+
+
+def test_show_tells_what_a_driver_leaves_unwritten():
+    section, = [section for section in as_json("show", "ALLOC_PD")["sections"]
+                if section["driver"] == "mlx4"]
+    assert [(field["name"], field["verdict"]) for field in section["fields"]] == [
+        ("response.mlx4.pdn", "written"), ("response.mlx4.reserved", "unwritten")]
+
+
+def test_mask_keeps_the_selected_fields_and_draws_the_bytes():
+    text = output("show", "MODIFY_QP", "--mask", "STATE|AV")
+    assert "attr_mask = 0x81 (STATE|AV)" in text
+    assert re.search(r"qp_state +always", text) and "qkey" not in text and "alt_dest" not in text
+    assert ("     0  ???????? ???????? ????UU.. ???UUUUU\n"
+            "    32  ........ ........ ........ ........\n"
+            "    64  UUUUUUUU ........ ........ ........\n"
+            "    96  U....... ........\n") in text
+
+
+def test_mask_in_json():
+    fields = request_fields("MODIFY_QP", "--mask", "STATE|RETRY_CNT")
+    assert [fields[name]["verdict"] for name in ("qp_state", "retry_cnt", "qkey")] == [
+        "used", "depends", "ignored"]
+    request = as_json("show", "MODIFY_SRQ", "--mask", "LIMIT")["sections"][0]
+    assert request["byte_map"] == "UUUUUUUU....UUUU"
+
+
+@pytest.mark.parametrize("mask", ["av,state", "IBV_QP_STATE | IB_QP_AV", "0x81", "129", "1|Av"])
+def test_spellings_of_a_mask(mask):
+    assert as_json("show", "MODIFY_QP", "--mask", mask)["mask"] == {
+        "member": "attr_mask", "value": 0x81}
+
+
+@pytest.mark.parametrize("given, uapi", [
+    ("modify_qp", "IB_USER_VERBS_CMD_MODIFY_QP"),
+    ("Modify-Qp", "IB_USER_VERBS_CMD_MODIFY_QP"),
+    ("ib_user_verbs_cmd_modify_qp", "IB_USER_VERBS_CMD_MODIFY_QP"),
+    ("ibv_modify_qp", "IB_USER_VERBS_CMD_MODIFY_QP"),
+    ("ex_modify_qp", "IB_USER_VERBS_EX_CMD_MODIFY_QP"),
+    ("create_flow", "IB_USER_VERBS_EX_CMD_CREATE_FLOW"),
+    ("UVERBS_METHOD_QUERY_PORT", "UVERBS_METHOD_QUERY_PORT"),
+    ("rdma_accept", "RDMA_USER_CM_CMD_ACCEPT"),
+    ("MLX5_IB_METHOD_DEVX_OTHER", "MLX5_IB_METHOD_DEVX_OTHER"),
+])
+def test_spellings_of_a_command(given, uapi):
+    assert as_json("show", given)["uapi"] == uapi
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["show", "modfy_qp"], "no command is called modfy_qp. Did you mean MODIFY_QP?"),
+    (["show", "qp_modify"], "Did you mean MODIFY_QP?"),
+    (["show", "resolve"], "Did you mean RESOLVE_IP"),
+    (["show", "teapot"], "no command is called teapot.\n"),
+    (["show", ""], "no command is called"),
+    (["show", "MODIFY_QP", "--mask", "STATE|QKY"], "no flag is called QKY. Did you mean QKEY?"),
+    (["show", "MODIFY_QP", "--mask", "0x100000000"], "no flag is called 0x100000000"),
+    (["show", "MODIFY_QP", "--mask", "|"], "the mask is empty"),
+    (["show", "ALLOC_PD", "--mask", "1"], "ALLOC_PD has no mask"),
+    (["show"], "COMMAND is required"),
+    (["list", "--mask", "1"], "--mask"),
+    (["lst"], "lst"),
+    ([], "Usage:"),
+])
+def test_bad_usage_names_its_cause(arguments, message):
+    result = run([UVERBS_ABI, *arguments])
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_a_full_disk_is_an_error():
+    result = run(["sh", "-c", '"$0" list >/dev/full', UVERBS_ABI])
+    assert result.returncode == 2 and "cannot write" in result.stderr
+
+
+def test_version():
+    version = re.search(r"AC_INIT\(\[\w+\], \[(.*?)\]", (SOURCE / "configure.ac").read_text())[1]
+    assert output("--version") == f"uverbs-abi {version}\n"
+
+
+def test_the_man_page_has_all_that_help_has():
+    page = run(["man", "--warnings", "-l", SOURCE / "abi-model/cli/uverbs-abi.1"],
+               env={"LC_ALL": "C"})
+    assert (page.returncode, page.stderr) == (0, "")
+    subcommands = re.findall(r"(?m)^  ([a-z]+) ", output("--help"))
+    assert subcommands == ["list", "show", "audit"]
+    for subcommand in subcommands:
+        assert f"uverbs-abi {subcommand}" in page.stdout
+        for option in re.findall(r"--\w+", output(subcommand, "--help")):
+            assert option in page.stdout
