@@ -121,6 +121,7 @@ class Flattener {
     row.name = path_of(scope);
     if (member.size != 0) row.size = member.size;
     row.use = member.use;
+    if (member.shape == Shape::OutPointer) row.written_through = member.layout->size();
     if (member.limit.member != nullptr) row.limit = member.limit.member;
     if (row.use == Use::Unread || row.use == Use::Cookie) row.standing = Standing::Ignored;
     if (row.standing == Standing::Ignored) row.conditions.clear();
@@ -293,6 +294,9 @@ std::string when_text(const Row& row, Direction direction) {
   if (row.use == Use::Zero) text += ": must be zero";
   if (row.use == Use::Undecoded) text += ": not decoded";
   if (!row.limit.empty()) text += ", up to " + row.limit;
+  if (row.written_through != 0) {
+    text += ": " + std::to_string(row.written_through) + " bytes are written there";
+  }
   return text;
 }
 

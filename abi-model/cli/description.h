@@ -19,6 +19,7 @@ struct Row {
   Standing standing = Standing::Used;
   std::vector<std::string> conditions;  // all must hold; with a mask, those it leaves open
   std::string limit;                    // the member that says how much of it is used
+  uint64_t written_through = 0;         // bytes, if it points to an output
   std::string source;
   std::optional<uint16_t> attribute;
 };

@@ -26,10 +26,12 @@ FUZZ_SECONDS = 600
 FUZZ_CXX = clang++
 fuzz_sources = $(ABI_MODEL_SOURCES) $(abi_test_sources) tests/abi-model/fuzz_walker.cpp
 
-tests/abi-model/fuzz_walker: $(fuzz_sources)
+tests/abi-model/fuzz_walker: $(fuzz_sources) tests/abi-model/fuzz_coverage.txt
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(FUZZ_CXX) $(AM_CPPFLAGS) $(IBVERBS_CFLAGS) -std=c++20 -O1 -g1 \
-	  -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -o $@ $(filter %.cpp,$^)
+	  -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	  -fsanitize-coverage-allowlist=$(srcdir)/tests/abi-model/fuzz_coverage.txt \
+	  -o $@ $(filter %.cpp,$^)
 
 .PHONY: fuzz
 fuzz: tests/abi-model/fuzz_walker
@@ -38,5 +40,6 @@ fuzz: tests/abi-model/fuzz_walker
 	  -artifact_prefix=tests/abi-model/ tests/abi-model/corpus
 
 CLEANFILES += tests/abi-model/fuzz_walker
-EXTRA_DIST += tests/abi-model/__init__.py tests/abi-model/fuzz_walker.cpp \
+EXTRA_DIST += tests/abi-model/__init__.py \
+  tests/abi-model/fuzz_coverage.txt tests/abi-model/fuzz_walker.cpp \
   tests/abi-model/test_audit.py tests/abi-model/test_show.py tests/abi-model/test_walker.py

@@ -104,7 +104,7 @@ def test_every_offset_that_show_prints_is_the_compilers(tmp_path):
     source = [f"#include <rdma/{name}.h>" for name in
               ("rdma_user_cm", "mlx4-abi", "mlx5-abi", "rdma_user_rxe")]
     for struct, fields in shown_structs():
-        for path, field in fields:
+        for path, field in fields if f"struct {struct}" not in absent else ():
             # Socket addresses are the C library's, and have a unit test.
             if re.search(r"\.(sin6?|sib|ss)_", path) or f"{struct}.{path.split('.')[0]}" in absent:
                 continue

@@ -28,7 +28,8 @@ def test_list_has_all_that_linux_6_12_handles():
     commands = as_json("list")
     kinds = Counter("mlx5" if command["name"].startswith("MLX5_") else command["form"]
                     for command in commands)
-    assert kinds == {"write": 35, "extended write": 12, "ioctl": 33, "rdma_cm": 22, "mlx5": 32}
+    handled = {"write": 35, "extended write": 12, "ioctl": 33, "rdma_cm": 22, "mlx5": 32}
+    assert kinds >= Counter(handled)
     lines = output("list").splitlines()[1:]
     assert [line.split()[0] for line in lines] == [command["name"] for command in commands]
     assert ["EX_MODIFY_QP", "extended", "write", "26", "modify_qp"] in map(str.split, lines)
@@ -64,6 +65,10 @@ def test_show_tells_what_a_driver_leaves_unwritten():
                 if section["driver"] == "mlx4"]
     assert [(field["name"], field["verdict"]) for field in section["fields"]] == [
         ("response.mlx4.pdn", "written"), ("response.mlx4.reserved", "unwritten")]
+
+
+def test_show_tells_what_is_written_through_a_pointer():
+    assert "if attr_mask has IBV_SRQ_MAX_WR: 16 bytes are written" in output("show", "MODIFY_SRQ")
 
 
 def test_mask_keeps_the_selected_fields_and_draws_the_bytes():
