@@ -43,7 +43,8 @@ def test_the_installed_headers_are_covered():
 
 
 def test_an_added_opcode(headers):
-    edit(headers / "ib_user_verbs.h", r"(\tIB_USER_VERBS_CMD_OPEN_QP),?", r"\1, IB_USER_VERBS_CMD_X")
+    edit(headers / "ib_user_verbs.h",
+         r"(\tIB_USER_VERBS_CMD_OPEN_QP),?", r"\1, IB_USER_VERBS_CMD_X")
     result = run([UVERBS_ABI, "audit", headers.parent])
     assert result.returncode == 1
     assert result.stdout.startswith("new opcode: IB_USER_VERBS_CMD_X (value 41)\n")
@@ -51,7 +52,8 @@ def test_an_added_opcode(headers):
 
 
 def test_a_moved_member(headers):
-    edit(headers / "rdma_user_cm.h", r"(__u8 +retry_count;)(\s+)(__u8 +rnr_retry_count;)", r"\3\2\1")
+    edit(headers / "rdma_user_cm.h",
+         r"(__u8 +retry_count;)(\s+)(__u8 +rnr_retry_count;)", r"\3\2\1")
     assert audit(headers.parent)["findings"] == [
         {"kind": "changed member", "name": "rdma_ucm_conn_param.retry_count",
          "detail": "offset 270, size 1; the model has offset 269, size 1"},
@@ -80,7 +82,8 @@ def test_other_changes(headers, header, pattern, replacement, expected):
 
 
 def test_older_headers_pass_and_say_what_they_lack(headers):
-    edit(headers / "rdma_user_cm.h", r"(struct rdma_ucm_accept \{[^}]*)struct rdma_ucm_ece ece;", r"\1")
+    edit(headers / "rdma_user_cm.h",
+         r"(struct rdma_ucm_accept \{[^}]*)struct rdma_ucm_ece ece;", r"\1")
     report = audit(headers.parent)
     assert report["findings"] == [] and "rdma_ucm_accept.ece" in report["absent_from_headers"]
 
