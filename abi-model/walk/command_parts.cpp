@@ -94,11 +94,11 @@ void check_core(Context& context, Input request, Use surplus) {
                         .place = request.place};
     capture(context, buffer);
     check_input(context, buffer);
-    const Output response = core_response(context);
-    check_output(context, response.buffer, response.extent);
   } else {
     check_unparsed(context, "request", request.bytes, Use::Undecoded, request.place);
   }
+  const Output response = core_response(context);
+  check_output(context, response.buffer, response.extent);
 }
 
 void check_driver_data(Context& context, Input request) {

@@ -42,11 +42,9 @@ bool lies_in(const Seen& inner, const std::vector<Seen>& outers) {
 }
 
 // Memory that becomes defined unchecked could hide a fault. The kernel also writes into the
-// attribute array, and nothing is known beforehand about what the model cannot decode.
+// attribute array, and an unknown attribute's direction shows only afterwards.
 bool writes_were_foretold(const Walk& walk) {
-  if (!walk.unknown_attributes.empty() || walk.announced.find("UNKNOWN") != std::string::npos) {
-    return true;
-  }
+  if (!walk.unknown_attributes.empty()) return true;
   const bool is_ioctl = walk.program.call.route == Route::UverbsIoctl;
   return std::all_of(walk.writes.begin(), walk.writes.end(), [&](const Seen& write) {
     return lies_in(write, walk.outputs) || (is_ioctl && lies_in(write, walk.inputs));

@@ -126,7 +126,8 @@ def test_every_offset_that_show_prints_is_the_compilers(tmp_path):
 def test_no_member_can_move_unnoticed(headers):
     unmoved = audit(headers.parent)
     for header in headers.glob("*.h"):
-        header.write_text(re.sub(r"(?m)^(struct \w+\s*\{)", r"\1 __u64 inserted;", header.read_text()))
+        text = header.read_text()
+        header.write_text(re.sub(r"(?m)^(struct \w+\s*\{)", r"\1 __u64 inserted;", text))
     found = findings(headers)
     assert sum(line.startswith("grown struct") for line in found) == unmoved["structs"] > 200
     moved = {line.split()[-1] for line in found if line.startswith("changed member")}

@@ -91,6 +91,15 @@ TEST(Write, AnExtendedRequestMayStopEarly) {
          "attr_mask wq_handle");
 }
 
+TEST(Write, AHeaderThatIsCutShortLeadsNowhere) {
+  const Walk walk(extended(IB_USER_VERBS_EX_CMD_QUERY_DEVICE, zeros(8), {}, 8).counting(20));
+  expect(places(walk.inputs) + places(walk.outputs), "request+0:8 request+8:12");
+}
+
+TEST(Write, ADriverThatTakesNoDataIgnoresIt) {
+  expect(Walk(legacy(IB_USER_VERBS_CMD_REG_MR, zeros(48))).with_verdict(kIgnored), "mlx4.tail");
+}
+
 TEST(Arrays, StepByTheGivenStrideAndUseOnlyTheSgesThatAreCounted) {
   const ib_uverbs_post_recv head{.wr_count = 2, .sge_count = 3, .wqe_size = 24};
   const Blob entry = Blob(ib_uverbs_recv_wr{.num_sge = 1}).sized(24);
@@ -172,6 +181,20 @@ TEST(Ioctl, InvokeWriteIgnoresTheResponseMember) {
   expect(walk.with_verdict(kIgnored), "response");
   expect(places(walk.flagging(2).flagging(3).returning().writes),
          "payload2+0:12 request+60:2 payload3+0:4 request+76:2");
+}
+
+TEST(Ioctl, AnUnknownCommandInInvokeWriteIsCheckedWhole) {
+  const Walk walk(
+      invoke_write(0x7f, {in(UVERBS_ATTR_CORE_IN, zeros(16)), out(UVERBS_ATTR_CORE_OUT, 12)}));
+  expect(walk.announced, "uverbs UNKNOWN, INVOKE_WRITE");
+  expect(walk.with_verdict(kUndecoded), "request");
+  expect(places(walk.outputs), "payload2+0:12");
+}
+
+TEST(Ioctl, ARepeatedRequestIsNotDecoded) {
+  const Argument request = in(UVERBS_ATTR_CORE_IN, 3);
+  const Walk walk(invoke_write(IB_USER_VERBS_CMD_DEALLOC_PD, {request, request}));
+  expect(walk.handles + ", " + walk.with_verdict(kUndecoded), "Pd 3, core_in");
 }
 
 TEST(Ioctl, OnlyFlaggedOutputsAreWritten) {
@@ -334,6 +357,21 @@ TEST(Objects, ReregistrationChangesOnlyWhatItsFlagsSay) {
                 .knowing(ObjectKind::Mr, {.start = 4096, .length = 100}));
   const ObjectFacts& mr = walk.writing(kResponse, ib_uverbs_rereg_mr_resp{8, 9}).returning().facts;
   expect(numbers({mr.start, mr.length, mr.access, mr.lkey, mr.rkey}), "4096 100 7 8 9");
+}
+
+TEST(Objects, OnlySomeRegionsCoverTheProgramsMemory) {
+  Walk plain(legacy(IB_USER_VERBS_CMD_REG_MR, ib_uverbs_reg_mr{kResponse}, 12));
+  Walk dmabuf(method(UVERBS_OBJECT_MR, UVERBS_METHOD_REG_DMABUF_MR,
+                     {handle(UVERBS_ATTR_REG_DMABUF_MR_HANDLE)}));
+  expect(numbers({plain.returning().facts.device_memory, dmabuf.returning().facts.device_memory}),
+         "0 1");
+}
+
+TEST(Objects, AGroupRemembersTheIdThatJoined) {
+  const rdma_ucm_join_mcast request{.response = kResponse, .id = 3};
+  Walk walk(rdma_cm(RDMA_USER_CM_CMD_JOIN_MCAST, request, 4));
+  walk.writing(kResponse, 8).returning();
+  expect(walk.changes + ": " + numbers({walk.facts.cm_id}), "created CmMulticast 8: 3");
 }
 
 TEST(Objects, AnIdsTypeComesFromItsPortSpaceOrItsListener) {
