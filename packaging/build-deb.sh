@@ -40,7 +40,7 @@ Maintainer: ${DEBFULLNAME:-Local build} <${DEBEMAIL:-$(id -un)@localhost}>
 Installed-Size: $size
 Depends: valgrind (= $valgrind_version), $libraries
 Recommends: ibverbs-providers
-Suggests: rdmacm-utils, gcc | c-compiler, libc6-dev
+Suggests: rdmacm-utils, gcc | c-compiler, linux-libc-dev
 Section: devel
 Priority: optional
 Description: Valgrind tool for programs that use RDMA
