@@ -19,6 +19,7 @@ EXTRA_DIST = docs
 
 include abi-model/local.mk
 include verbs-runtime/local.mk
+include suppressions/local.mk
 include vg-uverbs/local.mk
 include vg-uverbs/report/local.mk
 include demo/local.mk

@@ -1,0 +1,9 @@
+check_PROGRAMS += tests/suppressions/lifetimes
+tests_suppressions_lifetimes_SOURCES = tests/suppressions/lifetimes.cpp
+tests_suppressions_lifetimes_CXXFLAGS = $(CASES_CXXFLAGS)
+tests_suppressions_lifetimes_LDADD = $(RDMACM_LIBS) $(IBVERBS_LIBS)
+
+# Unoptimised, each function keeps its frame in a leak's stack.
+tests/suppressions/%.o: override CXXFLAGS += -O0
+
+EXTRA_DIST += tests/suppressions/test_suppressions.py

@@ -1,0 +1,117 @@
+"""The default suppressions hide what the stock libraries keep, and nothing of the program's."""
+
+import re
+
+import pytest
+
+from support.fabric import (free_tcp_port, rdma_cm_listener, run_on_device, run_pair, tcp_listener,
+                            valgrind)
+from support.paths import BUILD, SOURCE
+
+pytestmark = pytest.mark.xdist_group("suppressions")
+
+LIFETIMES = BUILD / "tests/suppressions/lifetimes"
+GATE = ("--leak-check=full", "--error-exitcode=9")
+EVERY_KIND = (*GATE, "--show-leak-kinds=all", "--errors-for-leak-kinds=all", "--num-callers=24")
+
+SUPPRESSIONS = "".join(path.read_text() for path in sorted(SOURCE.glob("suppressions/*.supp")))
+ENTRIES = re.findall(r"(?m)^((?:#.*\n)*)\{\n +(\S+)\n", SUPPRESSIONS)
+
+# What the careless program leaves, and the call that allocated it.
+LEAKS = {
+    "leak_device_list": "ibv_get_device_list",
+    "leak_context": "_open_device",
+    "leak_pd": "ibv_alloc_pd",
+    "leak_cq": "ibv_create_cq",
+    "leak_qp": "ibv_create_qp",
+    "leak_mr": "ibv_reg_mr",
+    "leak_event_channel": "rdma_create_event_channel",
+    "leak_address_list": "rdma_getaddrinfo",
+    "leak_context_list": "rdma_get_devices",
+    "leak_unbound_id": "calloc",
+    "leak_id": "rdma_create_ep",
+    "leak_qp_of_an_id": "rdma_create_qp",
+}
+
+
+def lifetimes(mode, *options):
+    return run_on_device([*valgrind(*options), LIFETIMES, mode])
+
+
+def is_reported(done, function, call):
+    return any(f"::{function}(" in error and call in error for error in done.errors)
+
+
+@pytest.fixture(scope="module")
+def tidy():
+    return lifetimes("tidy", *EVERY_KIND, "--show-error-list=yes")
+
+
+@pytest.fixture(scope="module")
+def careless():
+    return lifetimes("careless", *EVERY_KIND)
+
+
+def test_a_tidy_program_has_no_leak_of_any_kind(tidy):
+    assert tidy.returncode == 0 and tidy.errors == [], tidy
+
+
+@pytest.mark.parametrize(("comment", "name"), ENTRIES, ids=[name for _, name in ENTRIES])
+def test_an_entry_is_explained_and_used(tidy, comment, name):
+    assert comment.startswith("# Cause: ") and re.search(r"# Seen: rdma-core \d", comment)
+    assert re.search(rf"used_suppression: +\d+ {name} ", tidy.stderr), tidy
+
+
+def test_no_entry_is_overlooked_and_all_are_for_leaks():
+    kinds = re.findall(r"match-leak-kinds: (.*)", SUPPRESSIONS)
+    assert len(ENTRIES) == len(kinds) == SUPPRESSIONS.count("{") > 0
+    assert set(",".join(kinds).split(",")) <= {"possible", "reachable"}
+
+
+@pytest.mark.parametrize("option", ["--uverbs-suppressions=no", "--default-suppressions=no"])
+def test_they_can_be_turned_off(option):
+    done = lifetimes("tidy", *GATE, option)
+    assert done.returncode == 9, done
+    assert any("possibly lost" in error and "librdmacm" in error for error in done.errors), done
+
+
+@pytest.mark.parametrize("function", LEAKS)
+def test_a_leak_of_the_programs_is_reported(careless, function):
+    assert is_reported(careless, function, LEAKS[function]), careless
+
+
+def test_the_same_blocks_of_the_programs_are_reported_with_and_without_them(careless):
+    def own_leaks(done):
+        return sorted(re.sub(r" in loss record .*|0x\w+", "", error) for error in done.errors
+                      if "::leak_" in error and "ibv_get_device_list" not in error)
+
+    assert own_leaks(careless) == own_leaks(
+        lifetimes("careless", *EVERY_KIND, "--uverbs-suppressions=no"))
+
+
+def test_a_leaked_qp_fails_the_usual_gate():
+    done = lifetimes("careless", *GATE)
+    assert done.returncode == 9 and is_reported(done, "leak_qp", "ibv_create_qp"), done
+
+
+def gated_pair(server, client, ready):
+    return run_pair([*valgrind(*GATE), *server], [*valgrind(*GATE), *client], ready=ready)
+
+
+def test_rping_passes_the_gate():
+    rping = ["rping", "-a", "127.0.0.1", "-C", "5", "-V"]
+    for side in gated_pair([*rping, "-s"], [*rping, "-c"], rdma_cm_listener()):
+        assert side.returncode == 0 and side.errors == [], side
+
+
+def test_ucmatose_passes_the_gate():
+    for side in gated_pair(["ucmatose", "-b", "127.0.0.1"], ["ucmatose", "-s", "127.0.0.1"],
+                           rdma_cm_listener(7471)):
+        assert side.returncode == 0 and side.errors == [], side
+
+
+def test_rc_pingpong_passes_the_gate():
+    port = free_tcp_port()
+    pingpong = ["ibv_rc_pingpong", "-g", "0", "-n", "20", "-e", "-p", port]
+    for side in gated_pair(pingpong, [*pingpong, "127.0.0.1"], tcp_listener(port)):
+        assert side.returncode == 0 and side.errors == [], side
