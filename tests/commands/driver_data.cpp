@@ -1,6 +1,9 @@
 // The driver data of rxe and mlx5, which the ioctl's driver_id selects, and the rest of mlx4's.
+#include <infiniband/verbs.h>
 #include <rdma/mlx5-abi.h>
 #include <rdma/rdma_user_rxe.h>
+
+#include <cstring>
 
 #include "tests/commands/sweep.h"
 
@@ -100,6 +103,18 @@ SCENARIO(write, CREATE_QP, mlx5) {
   sweep_mlx5(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d, always + MEMBERS(d, bfreg_index, sq_buf_addr));
 }
 
+// A DC target has no queues of its own (create_dct).
+SCENARIO(write, CREATE_QP, mlx5_dynamic_connection) {
+  const ib_uverbs_create_qp r = {.qp_type = IB_UVERBS_QPT_DRIVER};
+  mlx5_ib_create_qp d = {.flags = MLX5_QP_FLAG_TYPE_DCT};
+  const Fields always = MEMBERS(d, flags, uidx, ece_options, reserved);
+  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d, always + MEMBERS(d, access_key));
+  d.flags = MLX5_QP_FLAG_TYPE_DCI | MLX5_QP_FLAG_DCI_STREAM;
+  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d,
+             always + MEMBERS(d, buf_addr, db_addr, sq_wqe_count, rq_wqe_count, rq_wqe_shift,
+                              dci_streams.log_num_concurent, dci_streams.log_num_errored));
+}
+
 SCENARIO(write, EX_CREATE_QP, mlx5_rss) {
   const ib_uverbs_ex_create_qp r = {.qp_type = IB_UVERBS_QPT_RAW_PACKET,
                                     .comp_mask = IB_UVERBS_CREATE_QP_MASK_IND_TABLE};
@@ -116,8 +131,10 @@ SCENARIO(write, EX_MODIFY_QP, mlx5) {
     uint64_t base[sizeof r / 8];
     uint32_t rate_limit = 1, reserved = 0;
   } extended;
-  __builtin_memcpy(extended.base, &r, sizeof r);
+  memcpy(extended.base, &r, sizeof r);
   mlx5_ib_modify_qp d = {};
+  sweep_mlx5(IB_USER_VERBS_CMD_MODIFY_QP, ib_uverbs_modify_qp{.qp_handle = kUnseen}, 0, d,
+             MEMBERS(d, comp_mask, burst_info.reserved, ece_options));
   sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_QP, extended, 8, d,
              MEMBERS(d, comp_mask, burst_info.max_burst_sz, burst_info.typical_pkt_sz,
                      burst_info.reserved, ece_options));
@@ -140,4 +157,51 @@ SCENARIO(write, MODIFY_WQ, mlx5) {
   sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_WQ,
              ib_uverbs_ex_modify_wq{.attr_mask = 1, .wq_handle = kUnseen}, 0, d,
              MEMBERS(d, comp_mask, reserved));
+}
+
+// The descriptions are fetched only for a rule that counts (mlx5_ib_flow_counters_set_data).
+SCENARIO(write, CREATE_FLOW, mlx5) {
+  struct {
+    uint32_t comp_mask = 0, qp_handle = kUnseen, type = 0;
+    uint16_t size = sizeof(ib_uverbs_flow_spec_action_count), priority = 0;
+    uint8_t num_of_specs = 1, reserved[2] = {}, port = 1;
+    uint32_t flags = 0, spec_type = IBV_FLOW_SPEC_ACTION_COUNT;
+    uint16_t spec_size = size, spec_reserved = 0;
+    uint32_t handle = kUnseen, reserved1 = 0;
+  } r;
+  mlx5_ib_flow_counters_desc description = {};
+  struct {
+    uint32_t ncounters_data, reserved;
+    struct {
+      uint64_t counters_data;
+      uint32_t ncounters, reserved;
+    } data;
+  } d = {1, 0, {address_of(description), 1}};
+  const uint32_t command = kExtended | IB_USER_VERBS_EX_CMD_CREATE_FLOW;
+  sweep_mlx5(command, r, 8, d,
+             MEMBERS(d, ncounters_data, data.counters_data, data.ncounters) +
+                 MEMBERS(description, description, index).under("data.counters_data"),
+             description);
+  r.spec_type = IBV_FLOW_SPEC_ACTION_TAG;
+  sweep_mlx5(command, r, 8, d, MEMBERS(d, ncounters_data));
+}
+
+// These handlers want whatever they do not know to be zero (ib_is_udata_cleared).
+CASES(driver_tails) {
+  add_scenario("write", "EX_QUERY_DEVICE", "mlx5", [] {
+    struct {
+      uint64_t tail[2];
+    } d = {};
+    sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_QUERY_DEVICE, ib_uverbs_ex_query_device{},
+               sizeof(ib_uverbs_ex_query_device_resp), d, MEMBERS(d, tail));
+  });
+  add_scenario("write", "MODIFY_WQ", "mlx5_surplus", [] {
+    struct {
+      uint32_t comp_mask, reserved;
+      uint64_t tail;
+    } d = {};
+    sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_WQ,
+               ib_uverbs_ex_modify_wq{.attr_mask = 1, .wq_handle = kUnseen}, 0, d,
+               MEMBERS(d, comp_mask, reserved, tail));
+  });
 }

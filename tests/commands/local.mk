@@ -18,5 +18,5 @@ tests_commands_public_api_LDADD = $(CASES_LIBS)
 
 tests/commands/%.o: override CXXFLAGS += -O0
 
-EXTRA_DIST += tests/commands/test_commands.py tests/commands/test_demo.py \
-  tests/commands/test_stock_programs.py
+EXTRA_DIST += tests/commands/test_commands.py tests/commands/test_coverage.py \
+  tests/commands/test_demo.py tests/commands/test_stock_programs.py

@@ -11,7 +11,7 @@ using namespace commands;
 namespace {
 
 enum Family : uint16_t { kUnspecified = 0, kInet = 2, kInet6 = 10, kIb = 27 };
-enum class Role { source, destination, group };
+enum class Role { source, destination, lone_destination, group };
 
 struct Inet {
   uint16_t sin_family, sin_port;
@@ -47,7 +47,7 @@ Address inet(Bytes storage, Role role) {
 }
 
 // A source's flow information feeds the route (cma_query_ib_route); cma_check_linklocal wants the
-// scope of a link-local address.
+// scope of a link-local address, and cma_bind_addr takes the destination's if there is no source.
 Address inet6(Bytes storage, Role role, bool link_local) {
   sockaddr_in6 address = {.sin6_family = kInet6};
   address.sin6_addr.s6_addr[0] = role == Role::group ? 0xff : link_local ? 0xfe : 0xfd;
@@ -57,17 +57,19 @@ Address inet6(Bytes storage, Role role, bool link_local) {
   Fields used = MEMBERS(a, sin6_family, sin6_addr);
   if (role != Role::group) used = used + MEMBERS(a, sin6_port);
   if (role == Role::source) used = used + MEMBERS(a, sin6_flowinfo);
-  if (role != Role::group && link_local) used = used + MEMBERS(a, sin6_scope_id);
+  const bool scoped = role == Role::source || role == Role::lone_destination;
+  if (scoped && link_local) used = used + MEMBERS(a, sin6_scope_id);
   return {sizeof a, used};
 }
 
+// cma_port_is_unique applies sib_sid_mask to a destination too.
 Address ib(Bytes storage, Role role) {
   const Ib address = {.sib_family = kIb, .sib_addr = {0xfe, 0x80}};
   memcpy(storage.data, &address, sizeof address);
   const Ib& a = view<Ib>(storage);
   Fields used = MEMBERS(a, sib_family, sib_addr);
-  if (role != Role::group) used = used + MEMBERS(a, sib_pkey, sib_sid);
-  if (role == Role::source) used = used + MEMBERS(a, sib_flowinfo, sib_sid_mask);
+  if (role != Role::group) used = used + MEMBERS(a, sib_pkey, sib_sid, sib_sid_mask);
+  if (role == Role::source) used = used + MEMBERS(a, sib_flowinfo);
   return {sizeof a, used};
 }
 
@@ -147,23 +149,41 @@ SCENARIO(cm, BIND, each_family) {
 SCENARIO(cm, RESOLVE_IP, each_family) {
   for (const Store store : kIpAddresses) {
     rdma_ucm_resolve_ip r = {.id = kUnseen, .timeout_ms = 1};
-    const Fields used =
-        MEMBERS(r, id, timeout_ms) + store(r.dst_addr, Role::destination).used.under("dst_addr");
-    sweep_rdma_cm(RDMA_USER_CM_CMD_RESOLVE_IP, r, 0, used + MEMBERS(r, src_addr.sin6_family));
-    const Address source = store(r.src_addr, Role::source);
-    sweep_rdma_cm(RDMA_USER_CM_CMD_RESOLVE_IP, r, 0, used + source.used.under("src_addr"));
+    sweep_rdma_cm(RDMA_USER_CM_CMD_RESOLVE_IP, r, 0,
+                  MEMBERS(r, id, timeout_ms, src_addr.sin6_family) +
+                      store(r.dst_addr, Role::lone_destination).used.under("dst_addr"));
+    sweep_rdma_cm(RDMA_USER_CM_CMD_RESOLVE_IP, r, 0,
+                  MEMBERS(r, id, timeout_ms) +
+                      store(r.dst_addr, Role::destination).used.under("dst_addr") +
+                      store(r.src_addr, Role::source).used.under("src_addr"));
   }
+}
+
+// resolve_prepare_src drops the source, all but its family. The wrong src_size has the command
+// refused, so the id stays as it is throughout the sweep.
+SCENARIO(cm, RESOLVE_ADDR, already_bound) {
+  rdma_ucm_bind_ip bind = {.id = create_id(RDMA_PS_TCP)};
+  inet(bind.addr, Role::source);
+  CHECK_EQ(send_rdma_cm(rdma_cm_fd(), RDMA_USER_CM_CMD_BIND_IP, bind), 0);
+  rdma_ucm_resolve_addr r = {
+      .id = bind.id, .timeout_ms = 1, .src_size = 1, .dst_size = sizeof(Inet)};
+  inet(r.src_addr, Role::source);
+  sweep_rdma_cm(RDMA_USER_CM_CMD_RESOLVE_ADDR, r, 0,
+                MEMBERS(r, id, timeout_ms, src_size, dst_size, reserved) +
+                    MEMBERS(view<Inet>(r.src_addr), sin_family).under("src_addr") +
+                    inet(r.dst_addr, Role::destination).used.under("dst_addr"));
 }
 
 // A src_size of 0 only skips the size check.
 SCENARIO(cm, RESOLVE_ADDR, each_family) {
   for (const Store store : kAllAddresses) {
     rdma_ucm_resolve_addr r = {.id = kUnseen, .timeout_ms = 1};
-    const Address destination = store(r.dst_addr, Role::destination);
-    r.dst_size = destination.size;
-    const Fields used = MEMBERS(r, id, timeout_ms, src_size, dst_size, reserved) +
-                        destination.used.under("dst_addr");
-    sweep_rdma_cm(RDMA_USER_CM_CMD_RESOLVE_ADDR, r, 0, used + MEMBERS(r, src_addr.ss_family));
+    const Address alone = store(r.dst_addr, Role::lone_destination);
+    r.dst_size = alone.size;
+    const Fields always = MEMBERS(r, id, timeout_ms, src_size, dst_size, reserved);
+    sweep_rdma_cm(RDMA_USER_CM_CMD_RESOLVE_ADDR, r, 0,
+                  always + alone.used.under("dst_addr") + MEMBERS(r, src_addr.ss_family));
+    const Fields used = always + store(r.dst_addr, Role::destination).used.under("dst_addr");
     const Address source = store(r.src_addr, Role::source);
     for (const uint16_t size : {uint16_t{0}, source.size}) {
       r.src_size = size;
@@ -260,6 +280,23 @@ SCENARIO(cm, ACCEPT, datagram) {
                        .id = create_id(RDMA_PS_UDP)};
   sweep_rdma_cm(RDMA_USER_CM_CMD_ACCEPT, r, 0,
                 private_data(r) + MEMBERS(r, uid, conn_param.qp_num) + ece(r));
+}
+
+// ucma_copy_conn_param keeps qkey only if the id's own address is AF_IB.
+SCENARIO(cm, ACCEPT, datagram_with_an_ib_address) {
+  rdma_ucm_bind bind = {.id = create_id(RDMA_PS_IB, IB_UVERBS_QPT_UD), .addr_size = sizeof(Ib)};
+  const Ib any = {.sib_family = kIb};
+  memcpy(&bind.addr, &any, sizeof any);
+  CHECK_EQ(send_rdma_cm(rdma_cm_fd(), RDMA_USER_CM_CMD_BIND, bind), 0);
+  rdma_ucm_accept r = {.conn_param = {.private_data_len = 5, .valid = 1}, .id = bind.id};
+  sweep_rdma_cm(RDMA_USER_CM_CMD_ACCEPT, r, 0,
+                private_data(r) + MEMBERS(r, uid, conn_param.qp_num, conn_param.qkey) + ece(r));
+}
+
+// cma_send_sidr_rep sends the ECE either way.
+SCENARIO(cm, ACCEPT, datagram_without_parameters) {
+  rdma_ucm_accept r = {.id = create_id(RDMA_PS_UDP)};
+  sweep_rdma_cm(RDMA_USER_CM_CMD_ACCEPT, r, 0, MEMBERS(r, id, conn_param.valid) + ece(r));
 }
 
 SCENARIO(cm, REJECT, plain) {

@@ -12,7 +12,7 @@ namespace {
 
 struct Scenario {
   std::string family;
-  std::string report_prefix;
+  std::string command;
   Body body;
 };
 
@@ -21,8 +21,10 @@ std::vector<Scenario>& scenarios() {
   return all;
 }
 
-std::string g_report_prefix;    // As in "uverbs(MODIFY_QP."
-bool g_every_byte = false;      // Set in the cases that run under --uverbs-check=all.
+void sweep_fields(const Wire& wire);
+
+void (*g_sweep)(const Wire&) = sweep_fields;  // A case may put the scenarios to another use.
+std::string g_report_prefix;                  // As in "uverbs(MODIFY_QP."
 std::set<std::string> g_shown;  // Valgrind shows a report once for each name and stack.
 alignas(8) uint8_t g_response[1024];
 
@@ -58,6 +60,24 @@ void expect_the_rest_silent(const Wire& wire) {
   for (const Bytes& region : wire.regions) poison(region);
   for (const Field& field : wire.used.list) define(field.bytes);
   if (errors_from(wire) != 0) fail_later(wire.route + ": an ignored byte was reported");
+}
+
+void sweep_fields(const Wire& wire) {
+  for (const Field& field : wire.used.list) expect_one_report(wire, field);
+  expect_the_rest_silent(wire);
+}
+
+// Prints the names that sweep_fields wants reported, and how many bytes it wants silent.
+void print_fields(const Wire& wire) {
+  std::set<const uint8_t*> silent;
+  for (const Bytes& region : wire.regions) {
+    for (size_t i = 0; i < region.size; ++i) silent.insert(region.data + i);
+  }
+  for (const Field& field : wire.used.list) {
+    printf("reported %s\n", field.name.c_str());
+    for (size_t i = 0; i < field.bytes.size; ++i) silent.erase(field.bytes.data + i);
+  }
+  printf("silent %zu\n", silent.size());
 }
 
 void expect_every_byte_reported(const Wire& wire) {
@@ -99,7 +119,8 @@ void sweep_by_ioctl(int fd, const WriteCommand& command, const Fields& used, uin
 }
 
 void run(const Scenario& scenario) {
-  g_report_prefix = scenario.report_prefix;
+  const std::string name = scenario.command.substr(scenario.command.starts_with("EX_") ? 3 : 0);
+  g_report_prefix = (scenario.family == "cm" ? "rdma_cm(" : "uverbs(") + name + '.';
   scenario.body();
 }
 
@@ -136,9 +157,7 @@ Fields moved(Fields fields, Bytes from, const uint8_t* to) {
 }
 
 void sweep(const Wire& wire) {
-  if (g_every_byte) return expect_every_byte_reported(wire);
-  for (const Field& field : wire.used.list) expect_one_report(wire, field);
-  expect_the_rest_silent(wire);
+  g_sweep(wire);
 }
 
 void sweep(const Write& write) {
@@ -186,8 +205,7 @@ uint64_t scratch_response() {
 
 void add_scenario(const std::string& family, const std::string& command, const std::string& variant,
                   const Body& body) {
-  const std::string shown = command.starts_with("EX_") ? command.substr(3) : command;
-  const Scenario scenario = {family, (family == "cm" ? "rdma_cm(" : "uverbs(") + shown + '.', body};
+  const Scenario scenario = {family, command, body};
   scenarios().push_back(scenario);
   add_case(family + '.' + command + '.' + variant, [scenario] { run(scenario); });
 }
@@ -196,11 +214,20 @@ void add_scenario(const std::string& family, const std::string& command, const s
 CASES(every_byte) {
   for (const std::string family : {"write", "ioctl", "cm"}) {
     add_case("all.every_byte_of_" + family, [family] {
-      g_every_byte = true;
+      g_sweep = expect_every_byte_reported;
       for (const Scenario& scenario : scenarios()) {
         if (scenario.family == family) run(scenario);
       }
     });
+  }
+}
+
+// What the scenarios cover, for test_coverage.py.
+CASE(inventory) {
+  g_sweep = print_fields;
+  for (const Scenario& scenario : scenarios()) {
+    printf("command %s %s\n", scenario.family.c_str(), scenario.command.c_str());
+    run(scenario);
   }
 }
 

@@ -1,19 +1,15 @@
 """Every command of the ABI, sent for real under the tool."""
 
-import json
-
 import pytest
 
 from support.cases import Case, Run, cases, cases_by_either_abi, list_cases
-from support.fabric import run
-from support.paths import UVERBS_ABI
 
 RAW = "tests/commands/raw"
 PUBLIC_API = "tests/commands/public_api"
 GARBAGE_NATIVELY = Run(RAW, list_cases(RAW, "garbage.*"), tool=None)
 
 
-@pytest.mark.parametrize("case", cases(RAW, exclude=["all.*"]))
+@pytest.mark.parametrize("case", cases(RAW, exclude=["all.*", "inventory"]))
 def test_raw(case):
     case.check()
     if case.name in GARBAGE_NATIVELY.names:
@@ -30,9 +26,3 @@ def test_check_all(case):
 @pytest.mark.parametrize("case", cases_by_either_abi(PUBLIC_API))
 def test_public_api(case):
     case.check()
-
-
-def test_every_command_has_a_scenario():
-    listed = json.loads(run([UVERBS_ABI, "list", "--json"]).stdout)
-    swept = {tuple(name.split(".")[:2]) for name in list_cases(RAW, "write.*", "ioctl.*", "cm.*")}
-    assert swept == listed

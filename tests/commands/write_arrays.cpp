@@ -68,9 +68,9 @@ Fields datagram(const ib_uverbs_send_wr& w) {
   return MEMBERS(w, wr.ud.ah, wr.ud.remote_qpn, wr.ud.remote_qkey);
 }
 
-// swap is handed to the driver even for a fetch and add, and rxe's init_send_wr copies it.
+// For a fetch and add, rxe copies `swap` but never sends it (init_req_packet).
 Fields atomic(const ib_uverbs_send_wr& w) {
-  return MEMBERS(w, wr.atomic.remote_addr, wr.atomic.compare_add, wr.atomic.swap, wr.atomic.rkey);
+  return MEMBERS(w, wr.atomic.remote_addr, wr.atomic.compare_add, wr.atomic.rkey);
 }
 
 }  // namespace
@@ -85,12 +85,17 @@ SCENARIO(write, POST_SEND, rdma) {
   sweep_send(IB_UVERBS_WR_RDMA_WRITE, remote);
   sweep_send(IB_UVERBS_WR_RDMA_READ, remote);
   sweep_send(IB_UVERBS_WR_RDMA_WRITE_WITH_IMM, [](auto& w) { return remote(w) + immediate(w); });
-  sweep_send(IB_UVERBS_WR_ATOMIC_CMP_AND_SWP, atomic);
+  sweep_send(IB_UVERBS_WR_ATOMIC_FETCH_AND_ADD, atomic);
+  sweep_send(IB_UVERBS_WR_ATOMIC_CMP_AND_SWP,
+             [](auto& w) { return atomic(w) + MEMBERS(w, wr.atomic.swap); });
 }
 
 SCENARIO(write, POST_SEND, by_qp_type) {
   Verbs verbs;
   sweep_send(IB_UVERBS_WR_SEND, datagram, verbs.create_qp(IBV_QPT_UD));
+  sweep_send(
+      IB_UVERBS_WR_SEND_WITH_IMM, [](auto& w) { return datagram(w) + immediate(w); },
+      verbs.create_qp(IBV_QPT_UD));
   sweep_send(IB_UVERBS_WR_SEND, nothing, verbs.create_qp(IBV_QPT_RC));
 }
 

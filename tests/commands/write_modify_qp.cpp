@@ -1,8 +1,10 @@
 // Every attr_mask bit of MODIFY_QP (modify_qp in uverbs_cmd.c). A sweep with one bit set also shows
 // the fields of all other bits silent.
+#include <fcntl.h>
 #include <infiniband/verbs.h>
 
 #include "tests/commands/sweep.h"
+#include "tests/support/verbs.h"
 
 using namespace commands;
 
@@ -74,6 +76,18 @@ Request request(uint32_t mask) {
   return r;
 }
 
+uint32_t select_all_but(uint32_t bits) {
+  return ((IBV_QP_DEST_QPN << 1) - 1) & ~bits;
+}
+
+Fields selected_in(Request& r) {
+  Fields used = r.always();
+  for (const Bit& bit : bits_of(r.base())) {
+    if ((r.base().attr_mask & bit.mask) != 0) used = used + bit.selected;
+  }
+  return used;
+}
+
 }  // namespace
 
 CASES(modify_qp_bits) {
@@ -90,6 +104,36 @@ CASES(modify_qp_bits) {
       sweep({kExModifyQp, r.long_form(), 8, r.always() + bit.selected});
     }
   });
+}
+
+// No bit's fields depend on another bit being set or clear.
+SCENARIO(write, MODIFY_QP, all_bits) {
+  Request r = request(select_all_but(0));
+  sweep({IB_USER_VERBS_CMD_MODIFY_QP, r.short_form(), 0, selected_in(r)});
+}
+
+// modify_qp_mask drops the bits that one end of an XRC connection has no use for.
+SCENARIO(write, MODIFY_QP, xrc_ends) {
+  Verbs verbs;
+  ibv_xrcd_init_attr domain = {IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS, -1, O_CREAT};
+  ibv_qp_init_attr_ex attr = {.send_cq = verbs.cq, .cap = {1, 0, 1, 0, 0}, .pd = verbs.pd};
+  attr.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD;
+  attr.xrcd = ibv_open_xrcd(verbs.context, &domain);
+  CHECK(attr.xrcd != nullptr);
+  for (auto [type, dropped] :
+       {std::pair{IBV_QPT_XRC_SEND, IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER},
+        {IBV_QPT_XRC_RECV, IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY}}) {
+    attr.qp_type = type;
+    const ibv_qp* qp = ibv_create_qp_ex(verbs.context, &attr);
+    CHECK(qp != nullptr);
+    Request r = request(select_all_but(dropped));
+    const Fields used = selected_in(r);
+    r.base().qp_handle = qp->handle;
+    r.base().attr_mask |= dropped;
+    Write write = {IB_USER_VERBS_CMD_MODIFY_QP, r.short_form(), 0, used};
+    write.fd = verbs.context->cmd_fd;
+    sweep(write);
+  }
 }
 
 SCENARIO(write, MODIFY_QP, each_path_has_its_own_is_global) {
@@ -119,6 +163,15 @@ SCENARIO(write, MODIFY_QP, surplus) {
   Request r = request(0);
   sweep({IB_USER_VERBS_CMD_MODIFY_QP, r.long_form(), 0,
          r.always() + Fields("tail", r.long_form().from(sizeof r.words))});
+}
+
+SCENARIO(write, EX_MODIFY_QP, global_paths) {
+  Request r = request(IBV_QP_AV | IBV_QP_ALT_PATH);
+  r.base().dest.is_global = 1;
+  r.base().alt_dest.is_global = 1;
+  sweep({kExModifyQp, r.long_form(), 8,
+         selected_in(r) + global_route(r.base().dest).under("dest") +
+             global_route(r.base().alt_dest).under("alt_dest")});
 }
 
 SCENARIO(write, EX_MODIFY_QP, RATE_LIMIT) {

@@ -77,6 +77,14 @@ SCENARIO(write, EX_CREATE_QP, long_form) {
   sweep({kExCreateQp, r, 40, used + MEMBERS(r, source_qpn), d});
 }
 
+SCENARIO(write, EX_CREATE_QP, shared_receive_queue) {
+  ib_uverbs_ex_create_qp r = {.qp_type = IB_UVERBS_QPT_RC, .is_srq = 1};
+  mlx4_ib_create_qp d = {};
+  sweep({kExCreateQp, r, 40,
+         ordinary_qp(r) + MEMBERS(r, srq_handle, reserved, comp_mask, create_flags) + send_queue(d),
+         d});
+}
+
 SCENARIO(write, EX_CREATE_QP, short_form) {
   ib_uverbs_ex_create_qp r = {.qp_type = IB_UVERBS_QPT_UD};
   mlx4_ib_create_qp d = {};
