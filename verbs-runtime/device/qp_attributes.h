@@ -7,7 +7,6 @@
 namespace runtime {
 
 constexpr uint32_t kStandardQpAttributes = (1 << 21) - 1;
-constexpr uint32_t kQpRateLimit = 1 << 25;
 
 void modify_qp(Qp& qp, const ib_uverbs_modify_qp& request);
 ib_uverbs_query_qp_resp query_qp(const Qp& qp);

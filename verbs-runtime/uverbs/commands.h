@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The write() commands, which also arrive inside the INVOKE_WRITE method.
+#pragma once
+
+#include "verbs-runtime/uverbs/call.h"
+
+namespace runtime {
+
+struct Command {
+uint32_t opcode;
+void (*run)(Call&);
+size_t request_size;       // the least that it takes
+size_t response_size = 0;  // likewise
+bool has_driver_data = false;
+};
+
+constexpr uint32_t kExtended = IB_USER_VERBS_CMD_FLAG_EXTENDED;
+constexpr bool kDriverData = true;
+
+std::span<const Command> device_commands();
+std::span<const Command> memory_commands();
+std::span<const Command> queue_commands();
+std::span<const Command> qp_commands();
+
+}  // namespace runtime
