@@ -25,12 +25,14 @@ bool fields_tile_inputs(const Walk& walk) {
   return std::all_of(steps.begin(), steps.end(), [](const auto& step) { return step.second == 0; });
 }
 
+// Inputs overlap where a driver reads more than it was given.
 bool inputs_cover_write(const Walk& walk) {
   const Call& call = walk.program.call;
   if (call.route == Route::UverbsIoctl) return true;
   uint64_t covered = 0;
   for (const Seen& input : walk.inputs) {
-    if (input.address == call.buffer + covered) covered += input.size;
+    const uint64_t offset = input.address - call.buffer;
+    if (offset <= covered) covered = std::max(covered, offset + input.size);
   }
   return covered >= call.count;
 }

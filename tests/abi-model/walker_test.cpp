@@ -78,6 +78,11 @@ TEST(Write, ReadsBeyondTheCountWhereTheKernelDoes) {
          "request+0:8 request+8:32 request+40:16");
 }
 
+TEST(Write, ADriverThatReadsTooMuchReachesIntoTheTail) {
+  const Walk walk(extended(IB_USER_VERBS_EX_CMD_CREATE_CQ, zeros(32), zeros(8)).counting(80));
+  expect(places(walk.inputs), "request+0:8 request+8:16 request+24:32 request+56:16 request+64:16");
+}
+
 TEST(Write, FindsExtendedDriverDataByTheWordCounts) {
   Walk walk(extended(IB_USER_VERBS_EX_CMD_CREATE_CQ, zeros(40), zeros(16), 24, 8));
   expect(walk.announced, "uverbs CREATE_CQ, extended write");
