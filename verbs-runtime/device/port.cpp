@@ -142,8 +142,8 @@ int Port::index_of(const Gid& gid) const {
   return find_gid(gids(), gid);
 }
 
-bool Port::has_ip(const Gid& ip) const {
-  return find_gid(addresses_, ip) >= 0;
+bool Port::has_ip(const Gid& ip, int interface) const {
+  return interface == 0 ? find_gid(addresses_, ip) >= 0 : contains(addresses_, {ip, interface});
 }
 
 Port::Resolution Port::route(const Gid& source, const Gid& destination, int interface) {

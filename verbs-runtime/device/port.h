@@ -56,7 +56,8 @@ class Port {
   // -1 if the port does not have it.
   int index_of(const Gid& gid) const;
 
-  bool has_ip(const Gid& ip) const;
+  // On that interface, or on any for zero.
+  bool has_ip(const Gid& ip, int interface = 0) const;
   // The GID by which one of the port's IP addresses is reached.
   Gid gid_of_ip(const Gid& ip) const { return is_roce() ? ip : ib_gids_[0].gid; }
 

@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Checks each command in the order of Linux's ucma.c, so that the same errno wins.
+#include "verbs-runtime/cm/commands.h"
+
+#include <cstddef>
+
+#include "verbs-runtime/cm/addressing.h"
+#include "verbs-runtime/cm/multicast.h"
+#include "verbs-runtime/cm/qp_attributes.h"
+#include "verbs-runtime/cm/queries.h"
+
+namespace runtime::cm {
+
+namespace {
+
+constexpr uint32_t kPathFlags = IB_PATH_GMP | IB_PATH_PRIMARY | IB_PATH_BIDIRECTIONAL;
+
+struct Call {
+  Channel& channel;
+  Caller& caller;
+  uint64_t body;
+  size_t in, out;
+
+  // The whole struct, whatever length the header declares.
+  template <class Command>
+  Command read() const {
+    return caller.memory().load<Command>(body);
+  }
+  // For the two commands that grew an ECE member.
+  template <class Command>
+  Command read_with_optional_ece() const {
+    require(in >= offsetof(Command, ece));
+    Command command{};
+    caller.memory().copy_in(body, &command, std::min(in, sizeof command));
+    if (in < sizeof command) command.ece = {};
+    return command;
+  }
+
+  void require_room(size_t size) const { require(out >= size, ENOSPC); }
+  template <class Response>
+  void respond(uint64_t address, const Response& response) const {
+    caller.memory().copy_out(address, &response, std::min(out, sizeof response));
+  }
+
+  Id& id(uint32_t number) const { return channel.find(number); }
+  Id& id_with_device(uint32_t number) const {
+    Id& found = id(number);
+    require(found.has_device);
+    return found;
+  }
+};
+
+template <class Storage>
+Address address_in(const Storage& storage) {
+  const Address address = Address::from(&storage, sizeof storage);
+  require(address.size() != 0);
+  return address;
+}
+
+Address address_in(const __kernel_sockaddr_storage& storage, uint16_t size) {
+  const Address address = address_in(storage);
+  require(address.size() == size);
+  return address;
+}
+
+uint8_t qp_type_for(const rdma_ucm_create_id& command) {
+  if (command.ps == RDMA_PS_TCP) return IB_UVERBS_QPT_RC;
+  if (command.ps == RDMA_PS_IB) return command.qp_type;
+  require(command.ps == RDMA_PS_UDP || command.ps == RDMA_PS_IPOIB);
+  return IB_UVERBS_QPT_UD;
+}
+
+void on_create_id(const Call& call) {
+  call.require_room(sizeof(rdma_ucm_create_id_resp));
+  const auto command = call.read<rdma_ucm_create_id>();
+  Id& id = call.channel.create(command.ps, qp_type_for(command));
+  id.uid = command.uid;
+  if (call.caller.memory().write(command.response, &id.number, sizeof id.number)) return;
+  call.channel.destroy(id);
+  refuse(EFAULT);
+}
+
+void on_destroy_id(const Call& call) {
+  call.require_room(sizeof(rdma_ucm_destroy_id_resp));
+  const auto command = call.read<rdma_ucm_destroy_id>();
+  Id& id = call.id(command.id);
+  const rdma_ucm_destroy_id_resp response{id.events_reported};
+  call.channel.destroy(id);
+  call.respond(command.response, response);
+}
+
+void on_bind_ip(const Call& call) {
+  const auto command = call.read<rdma_ucm_bind_ip>();
+  const Address address = address_in(command.addr);
+  bind(call.id(command.id), address);
+}
+
+void on_bind(const Call& call) {
+  const auto command = call.read<rdma_ucm_bind>();
+  require(command.reserved == 0);
+  const Address address = address_in(command.addr, command.addr_size);
+  bind(call.id(command.id), address);
+}
+
+void on_resolve_ip(const Call& call) {
+  const auto command = call.read<rdma_ucm_resolve_ip>();
+  const Address source = command.src_addr.sin6_family ? address_in(command.src_addr) : Address{};
+  const Address destination = address_in(command.dst_addr);
+  resolve_address(call.id(command.id), source, destination);
+}
+
+void on_resolve_addr(const Call& call) {
+  const auto command = call.read<rdma_ucm_resolve_addr>();
+  require(command.reserved == 0);
+  // The family says whether there is a source, even where its size is zero.
+  const Address source = Address::from(&command.src_addr, sizeof command.src_addr);
+  require(command.src_size == 0 || command.src_size == source.size());
+  const Address destination = address_in(command.dst_addr, command.dst_size);
+  Id& id = call.id(command.id);
+  require(id.stage == Stage::kBound || source.family() == command.src_addr.ss_family, EAFNOSUPPORT);
+  resolve_address(id, source, destination);
+}
+
+void on_resolve_route(const Call& call) {
+  const auto command = call.read<rdma_ucm_resolve_route>();
+  Id& id = call.id_with_device(command.id);
+  require(command.timeout_ms != 0);
+  resolve_route(id);
+}
+
+void on_query_route(const Call& call) {
+  call.require_room(offsetof(rdma_ucm_query_route_resp, ibdev_index));
+  const auto command = call.read<rdma_ucm_query>();
+  call.respond(command.response, describe_route(call.id(command.id)));
+}
+
+void respond_with_path(const Call& call, uint64_t address, const Id& id) {
+  struct Response {
+    uint32_t num_paths, reserved;
+    ib_path_rec_data data;
+  } response{id.path.has_value(), 0, {.flags = kPathFlags}};
+  constexpr size_t kHead = offsetof(Response, data);
+  call.require_room(kHead);
+  if (id.path) std::memcpy(response.data.path_rec, &*id.path, sizeof(Path));
+  const bool whole = id.path && call.out >= sizeof response;
+  call.caller.memory().copy_out(address, &response, whole ? sizeof response : kHead);
+}
+
+void on_query(const Call& call) {
+  const auto command = call.read<rdma_ucm_query>();
+  const Id& id = call.id(command.id);
+  if (command.option == RDMA_USER_CM_QUERY_PATH) {
+    return respond_with_path(call, command.response, id);
+  }
+  const bool gids = command.option == RDMA_USER_CM_QUERY_GID;
+  require(gids || command.option == RDMA_USER_CM_QUERY_ADDR, ENOSYS);
+  call.require_room(offsetof(rdma_ucm_query_addr_resp, ibdev_index));
+  call.respond(command.response, gids ? describe_gids(id) : describe_addresses(id));
+}
+
+void on_connect(const Call& call) {
+  const auto command = call.read_with_optional_ece<rdma_ucm_connect>();
+  require(command.conn_param.valid != 0);
+  call.id_with_device(command.id).connection.connect(command.conn_param, command.ece);
+}
+
+void on_listen(const Call& call) {
+  const auto command = call.read<rdma_ucm_listen>();
+  listen(call.id(command.id), command.backlog);
+}
+
+void on_accept(const Call& call) {
+  const auto command = call.read_with_optional_ece<rdma_ucm_accept>();
+  Id& id = call.id_with_device(command.id);
+  // The peer may answer within the call, and that event needs the new uid.
+  const uint64_t previous_uid = id.uid;
+  if (command.conn_param.valid) id.uid = command.uid;
+  try {
+    id.connection.accept(command.conn_param, command.ece);
+  } catch (const Refusal&) {
+    id.uid = previous_uid;
+    throw;
+  }
+}
+
+void on_reject(const Call& call) {
+  const auto command = call.read<rdma_ucm_reject>();
+  const uint8_t reason = command.reason != 0 ? command.reason : kRejectByConsumer;
+  require(reason == kRejectByConsumer || reason == kRejectVendorOption);
+  call.id_with_device(command.id)
+      .connection.reject(reason, {command.private_data, command.private_data_len});
+}
+
+void on_disconnect(const Call& call) {
+  call.id_with_device(call.read<rdma_ucm_disconnect>().id).connection.disconnect();
+}
+
+void on_init_qp_attr(const Call& call) {
+  call.require_room(sizeof(ib_uverbs_qp_attr));
+  const auto command = call.read<rdma_ucm_init_qp_attr>();
+  require(command.qp_state <= kQpError);
+  call.respond(command.response, qp_attributes(call.id_with_device(command.id), command.qp_state));
+}
+
+void on_get_event(const Call& call) {
+  call.require_room(offsetof(Event, reserved));
+  call.channel.deliver(call.caller, call.read<rdma_ucm_get_event>().response, call.out);
+}
+
+template <class T>
+T option_value(Bytes bytes) {
+  require(bytes.size() == sizeof(T));
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+void set_id_option(Id& id, uint32_t name, Bytes value) {
+  switch (name) {
+    case RDMA_OPTION_ID_TOS:
+      id.type_of_service = option_value<uint8_t>(value);
+      return;
+    case RDMA_OPTION_ID_REUSEADDR: {
+      const bool reuse = option_value<int>(value) != 0;
+      require(id.stage == Stage::kIdle || (reuse && id.stage != Stage::kListening));
+      id.reuse_address = reuse;
+      return;
+    }
+    case RDMA_OPTION_ID_AFONLY:
+      require(id.stage == Stage::kIdle || id.stage == Stage::kBound);
+      id.afonly = option_value<int>(value) != 0;
+      return;
+    case RDMA_OPTION_ID_ACK_TIMEOUT:
+      require(id.qp_type == IB_UVERBS_QPT_RC || id.qp_type == IB_UVERBS_QPT_XRC_INI);
+      id.ack_timeout = option_value<uint8_t>(value);
+      return;
+    default:
+      refuse(ENOSYS);
+  }
+}
+
+void set_path_option(Id& id, Bytes records) {
+  constexpr size_t kSize = sizeof(ib_path_rec_data);
+  require(records.size() % kSize == 0);
+  for (; !records.empty(); records = records.subspan(kSize)) {
+    const Bytes record = records.first(kSize);
+    if (option_value<ib_path_rec_data>(record).flags != kPathFlags) continue;
+    return set_path(id, option_value<Path>(record.last(sizeof(Path))));
+  }
+  refuse(EINVAL);
+}
+
+void on_set_option(const Call& call) {
+  constexpr uint32_t kLargestKmalloc = 4 << 20;
+  const auto command = call.read<rdma_ucm_set_option>();
+  require(command.optlen <= kLargestKmalloc);
+  Id& id = call.id(command.id);
+  std::vector<uint8_t> value(command.optlen);
+  call.caller.memory().copy_in(command.optval, value.data(), value.size());
+  if (command.level == RDMA_OPTION_ID) return set_id_option(id, command.optname, value);
+  require(command.level == RDMA_OPTION_IB && command.optname == RDMA_OPTION_IB_PATH, ENOSYS);
+  set_path_option(id, value);
+}
+
+void on_notify(const Call& call) {
+  const auto command = call.read<rdma_ucm_notify>();
+  call.id_with_device(command.id).connection.notify(command.event);
+}
+
+template <class Command>
+void join_and_respond(const Call& call, const Command& command, const Address& group) {
+  const uint32_t membership = join(call.id_with_device(command.id), group, command.uid);
+  if (call.caller.memory().write(command.response, &membership, sizeof membership)) return;
+  leave(call.channel, membership);
+  refuse(EFAULT);
+}
+
+void on_join_ip_mcast(const Call& call) {
+  const auto command = call.read<rdma_ucm_join_ip_mcast>();
+  const Address group = address_in(command.addr);
+  call.require_room(sizeof(rdma_ucm_create_id_resp));
+  join_and_respond(call, command, group);
+}
+
+void on_join_mcast(const Call& call) {
+  const auto command = call.read<rdma_ucm_join_mcast>();
+  const Address group = address_in(command.addr);
+  call.require_room(sizeof(rdma_ucm_create_id_resp));
+  require(command.addr_size == group.size() && command.join_flags < RDMA_MC_JOIN_FLAG_RESERVED);
+  join_and_respond(call, command, group);
+}
+
+void on_leave_mcast(const Call& call) {
+  call.require_room(sizeof(rdma_ucm_destroy_id_resp));
+  const auto command = call.read<rdma_ucm_destroy_id>();
+  call.respond(command.response, rdma_ucm_destroy_id_resp{leave(call.channel, command.id)});
+}
+
+void on_migrate_id(const Call& call) {
+  const auto command = call.read<rdma_ucm_migrate_id>();
+  const int fd = static_cast<int>(command.fd);
+  require(call.caller.is_open(fd), ENOENT);
+  const auto previous = std::dynamic_pointer_cast<Channel>(call.caller.file(fd));
+  require(previous != nullptr);
+  Id& id = previous->find(command.id);
+  call.channel.adopt(id);
+  // Alone among the commands, this one ignores the declared length of its response.
+  call.caller.memory().store(command.response, rdma_ucm_migrate_resp{id.events_reported});
+}
+
+void on_get_option(const Call&) {
+  refuse(ENOSYS);
+}
+
+// By command number.
+constexpr void (*kHandlers[])(const Call&) = {
+    on_create_id,  on_destroy_id, on_bind_ip,    on_resolve_ip,   on_resolve_route, on_query_route,
+    on_connect,    on_listen,     on_accept,     on_reject,       on_disconnect,    on_init_qp_attr,
+    on_get_event,  on_get_option, on_set_option, on_notify,       on_join_ip_mcast, on_leave_mcast,
+    on_migrate_id, on_query,      on_bind,       on_resolve_addr, on_join_mcast};
+static_assert(std::size(kHandlers) == RDMA_USER_CM_CMD_JOIN_MCAST + 1);
+
+}  // namespace
+
+void run_command(Channel& channel, Caller& caller, uint64_t buffer, uint64_t count) {
+  require(count >= sizeof(rdma_ucm_cmd_hdr));
+  const auto header = caller.memory().load<rdma_ucm_cmd_hdr>(buffer);
+  require(header.cmd < std::size(kHandlers) && header.in + sizeof header <= count);
+  kHandlers[header.cmd]({channel, caller, buffer + sizeof header, header.in, header.out});
+}
+
+}  // namespace runtime::cm

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "verbs-runtime/cm/connection_manager.h"
+
+#include "verbs-runtime/cm/channel.h"
+
+namespace runtime {
+
+ConnectionManager::ConnectionManager(FileTable& files, Port& port, ListenObserver observer)
+    : state_(new State{files, port, cm::Services(std::move(observer))}) {}
+
+ConnectionManager::~ConnectionManager() = default;
+
+Fd ConnectionManager::open() {
+  const auto channel = std::make_shared<cm::Channel>(*state_);
+  Fd stand_in = channel->take_client_end();
+  state_->files.add(stand_in, channel);
+  return stand_in;
+}
+
+}  // namespace runtime

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "verbs-runtime/cm/id.h"
+
+#include "verbs-runtime/cm/channel.h"
+
+namespace runtime::cm {
+
+Id::Id(Channel& owner, uint16_t space, uint8_t type)
+    : registry(owner.registry()),
+      channel(&owner),
+      port_space(space),
+      qp_type(type),
+      starting_psn(registry.random() & kLow24) {
+  require(registry.id_count < kMaxCmIds, ENOMEM);
+  number = registry.ids.add(this);
+  ++registry.id_count;
+}
+
+Id::~Id() {
+  uid = 0;
+  connection.abandon();
+  for (const auto& [membership, unused] : memberships) registry.memberships.remove(membership);
+  registry.services.release(*this);
+  registry.ids.remove(number);
+  --registry.id_count;
+}
+
+void Id::report(Event event) {
+  if (uid == 0) return;
+  event.uid = uid;
+  event.id = number;
+  channel->post(*this, event);
+}
+
+uint32_t Id::use_default_qkey() {
+  constexpr uint32_t kUdpQkey = 0x01234567;
+  constexpr uint32_t kIpoibBroadcastQkey = 0x0b1b;
+  return qkey = port_space == RDMA_PS_IPOIB ? kIpoibBroadcastQkey : kUdpQkey;
+}
+
+}  // namespace runtime::cm

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Follows rdma_join_multicast() in Linux's cma.c.
+#include "verbs-runtime/cm/multicast.h"
+
+#include "verbs-runtime/cm/channel.h"
+
+namespace runtime::cm {
+
+namespace {
+
+Gid roce_mgid(const Address& group) {
+  constexpr int kKernelNotSupported = 524;  // ENOTSUPP
+  require(!group.host().is_any());
+  // Linux 6.12 has no IPv6 groups on RoCE v2.
+  require(group.family() == AF_INET, kKernelNotSupported);
+  return group.host();
+}
+
+// RFC 4391's mapping, with a signature of its own for the UDP port space.
+Gid ib_mgid(Id& id, const Address& group) {
+  Gid mgid = group.host();
+  const bool assigned_by_sa = mgid.raw[0] == 0xff && mgid.raw[2] == 0xa0 && mgid.raw[3] == 0x1b;
+  const bool unnamed = mgid.is_any();
+  if (!unnamed && (group.is_ib() || assigned_by_sa)) return mgid;
+  uint8_t prefix[] = {0xff, 0x12, 0x60, 0x1b, kDefaultPkey >> 8, kDefaultPkey & 0xff};
+  if (unnamed) {
+    const uint32_t fresh = id.registry.random();
+    mgid = {};
+    std::memcpy(&mgid.raw[12], &fresh, sizeof fresh);
+    prefix[2] = 0xa0;
+  } else if (id.port_space == RDMA_PS_UDP) {
+    prefix[3] = 0x01;
+  }
+  if (!unnamed && group.family() == AF_INET) {
+    prefix[2] = 0x40;
+    mgid.raw[10] = mgid.raw[11] = 0;
+    mgid.raw[12] &= 0x0f;
+  }
+  std::copy(std::begin(prefix), std::end(prefix), mgid.raw.begin());
+  return mgid;
+}
+
+// Groups may share a LID: the MGID decides who receives.
+uint16_t multicast_lid(const Gid& mgid) {
+  return kFirstMulticastLid + (mgid.raw[14] << 8 | mgid.raw[15]) % kMaxMulticastGroups;
+}
+
+}  // namespace
+
+uint32_t join(Id& id, const Address& group, uint64_t uid) {
+  require((id.stage == Stage::kBound || id.stage == Stage::kAddressResolved) && id.is_datagram());
+  const Port& port = id.registry.port;
+  const Gid mgid = port.is_roce() ? roce_mgid(group) : ib_mgid(id, group);
+  Path path = Path::between(port, id.source_gid, mgid);
+  path.destination_lid = htobe16(multicast_lid(mgid));
+
+  Event event = make_event(EventType::kMulticastJoin);
+  event.param.ud.ah_attr = path.address_vector(port);
+  event.param.ud.qp_num = kMulticastQpn;
+  event.param.ud.qkey = id.qkey != 0 ? id.qkey : id.use_default_qkey();
+  event.uid = uid;
+  event.id = id.registry.memberships.add(&id);
+  id.memberships[event.id] = 0;
+  if (id.uid != 0) id.channel->post(id, event);
+  return event.id;
+}
+
+uint32_t leave(Channel& channel, uint32_t membership) {
+  Id* const id = channel.registry().memberships.find(membership);
+  require(id != nullptr, ENOENT);
+  require(id->channel == &channel);
+  channel.registry().memberships.remove(membership);
+  channel.forget_join(membership);
+  return id->memberships.extract(membership).mapped();
+}
+
+}  // namespace runtime::cm
