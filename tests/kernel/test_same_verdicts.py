@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from datapath.groups import NOT_ON_MLX4, PROGRAM as DATA_PATH
 from kernel.guest_cases import IN_THE_GUEST, environment, route, run_cases
 from kernel.vm.guest import ADDRESS
-from support.cases import Case, judge
+from support.cases import Case, judge, list_cases
 from support.fabric import ABIS, valgrind
 from support.paths import SOURCE
 from support.verdict import errors_in, first_line
@@ -39,8 +40,8 @@ def cases_of_tests_in(*directories):
                             if isinstance(value, Case))
 
 
-def public_api_cases():
-    """Parameters (run, name). Cases with the same configuration share one start of Valgrind."""
+def public_api_runs():
+    """Runs by (program, abi, options). The cases of each share one start of Valgrind."""
     runs = {}
     for case in cases_of_tests_in("commands", "datapath"):
         run = case.run
@@ -52,15 +53,20 @@ def public_api_cases():
                                  dataclasses.replace(run, names=[]))
         if case.name not in shared.names:
             shared.names.append(case.name)
-    return [pytest.param(run, name, id="-".join([name, run.abi, *run.options]))
-            for run in runs.values() for name in run.names]
+    return runs
+
+
+RUNS = public_api_runs()
+ONLY_ON_RXE = list_cases(DATA_PATH, NOT_ON_MLX4)
+PLAIN_DATA_PATH = RUNS[DATA_PATH, "ioctl", ()]
 
 
 @pytest.fixture(scope="module")
 def on_rxe(guest):
     @functools.cache
     def results(run):
-        return run_cases(guest, run.program, run.names, abi=run.abi, options=run.options)
+        names = run.names + (ONLY_ON_RXE if run is PLAIN_DATA_PATH else [])
+        return run_cases(guest, run.program, names, abi=run.abi, options=run.options)
     return results
 
 
@@ -68,11 +74,20 @@ def headings(result):
     return {first_line(error) for error in result.errors}
 
 
-@pytest.mark.parametrize("run, name", public_api_cases())
+@pytest.mark.parametrize("run, name", [
+    pytest.param(run, name, id="-".join([name, run.abi, *run.options]))
+    for run in RUNS.values() for name in run.names])
 def test_same_reports(on_rxe, run, name):
     result = on_rxe(run)[name]
     judge(result)
     assert headings(result) == headings(run.results[name])
+
+
+@pytest.mark.parametrize("name", ONLY_ON_RXE)
+def test_what_mlx4_lacks(on_rxe, name):
+    result = on_rxe(PLAIN_DATA_PATH)[name]
+    assert not result.skipped
+    judge(result)
 
 
 @pytest.mark.parametrize("program, abi", [*(("rping", abi) for abi in ABIS), ("udaddy", "ioctl")])
