@@ -31,8 +31,8 @@ class Memory {
 
   // Whether a kernel could pin these pages.
   virtual bool mapped(uint64_t address, uint64_t length, bool writable) = 0;
-// False once the process has ended or run another program.
-virtual bool alive() { return true; }
+  // False once the process has ended or run another program.
+  virtual bool alive() { return true; }
 
   bool read(uint64_t address, void* into, size_t length) {
     const iovec whole = range(address, length);

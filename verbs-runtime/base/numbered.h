@@ -14,7 +14,8 @@ template <class T>
 class Numbered {
  public:
   Numbered(uint32_t first, uint32_t end) : Numbered(first, end, end - first) {}
-Numbered(uint32_t first, uint32_t end, uint32_t capacity) : first_(first), end_(end), capacity_(capacity), next_(first) {}
+  Numbered(uint32_t first, uint32_t end, uint32_t capacity)
+      : first_(first), end_(end), capacity_(capacity), next_(first) {}
 
   uint32_t add(T* object) {
     require(objects_.size() < capacity_, ENOMEM);
@@ -40,16 +41,16 @@ Numbered(uint32_t first, uint32_t end, uint32_t capacity) : first_(first), end_(
 // An object's entry in such a table, for as long as the object lives.
 template <class T>
 class Number {
-public:
-Number(Numbered<T>& table, T* object) : table_(table), value_(table.add(object)) {}
-Number(const Number&) = delete;
-~Number() { table_.remove(value_); }
+ public:
+  Number(Numbered<T>& table, T* object) : table_(table), value_(table.add(object)) {}
+  Number(const Number&) = delete;
+  ~Number() { table_.remove(value_); }
 
-operator uint32_t() const { return value_; }
+  operator uint32_t() const { return value_; }
 
-private:
-Numbered<T>& table_;
-uint32_t value_;
+ private:
+  Numbered<T>& table_;
+  uint32_t value_;
 };
 
 }  // namespace runtime

@@ -13,52 +13,52 @@
 namespace runtime {
 
 class Fabric {
-public:
-Fabric(EventLoop& event_loop, Port& own_port) : loop(event_loop), port(own_port) {}
+ public:
+  Fabric(EventLoop& event_loop, Port& own_port) : loop(event_loop), port(own_port) {}
 
-// Gives each QP with work one turn. False if none had any.
-bool step(Nanoseconds time);
-// Runs what has been posted, so that a system call does not overtake an earlier doorbell.
-void catch_up();
-// Whether a client could give it work without a system call.
-bool needs_polling() const { return !qps.empty() || !cqs.empty(); }
+  // Gives each QP with work one turn. False if none had any.
+  bool step(Nanoseconds time);
+  // Runs what has been posted, so that a system call does not overtake an earlier doorbell.
+  void catch_up();
+  // Whether a client could give it work without a system call.
+  bool needs_polling() const { return !qps.empty() || !cqs.empty(); }
 
-void give_turn(uint32_t qpn) { turns_.push_back(qpn); }
-void publish_later(Cq& cq) { unpublished_.push_back(&cq); }
+  void give_turn(uint32_t qpn) { turns_.push_back(qpn); }
+  void publish_later(Cq& cq) { unpublished_.push_back(&cq); }
 
-// Whether a packet with this address reaches the port.
-bool is_addressed(uint16_t dlid, bool global, const Gid& dgid) const;
+  // Whether a packet with this address reaches the port.
+  bool is_addressed(uint16_t dlid, bool global, const Gid& dgid) const;
 
-// Traffic is turned into frames only while somebody looks at them.
-bool is_watched() const { return capture || steering.has_sniffers(); }
-void show(const wire::Message& message);
-void show(Bytes frame);
+  // Traffic is turned into frames only while somebody looks at them.
+  bool is_watched() const { return capture || steering.has_sniffers(); }
+  void show(const wire::Message& message);
+  void show(Bytes frame);
 
-// An event of the port, for every client.
-void broadcast(AsyncEvent event);
+  // An event of the port, for every client.
+  void broadcast(AsyncEvent event);
 
-EventLoop& loop;
-Port& port;
-std::function<void(Bytes)> capture;
-Numbered<Pd> pds{4, 4 + kMaxPds};
-Numbered<Cq> cqs{0x80, 0x80 + kMaxCqs};
-Numbered<Srq> srqs{0x40, 0x40 + kMaxSrqs};
-Numbered<Qp> qps{0x48, kQpTableSize, kMaxQps};
-Keys keys;
-Steering steering;
-std::set<Doorbells*> doorbells;
-// QPs in the error state. Posting a receive rings no bell, so these are polled.
-std::set<Qp*> flushing;
-std::vector<std::weak_ptr<EventFile>> async_files;
+  EventLoop& loop;
+  Port& port;
+  std::function<void(Bytes)> capture;
+  Numbered<Pd> pds{4, 4 + kMaxPds};
+  Numbered<Cq> cqs{0x80, 0x80 + kMaxCqs};
+  Numbered<Srq> srqs{0x40, 0x40 + kMaxSrqs};
+  Numbered<Qp> qps{0x48, kQpTableSize, kMaxQps};
+  Keys keys;
+  Steering steering;
+  std::set<Doorbells*> doorbells;
+  // QPs in the error state. Posting a receive rings no bell, so these are polled.
+  std::set<Qp*> flushing;
+  std::vector<std::weak_ptr<EventFile>> async_files;
 
-private:
-bool run_turns();
-bool flush_late_receives();
-void publish();
+ private:
+  bool run_turns();
+  bool flush_late_receives();
+  void publish();
 
-std::deque<uint32_t> turns_;
-std::vector<Cq*> unpublished_;
-Nanoseconds next_flush_ = 0;
+  std::deque<uint32_t> turns_;
+  std::vector<Cq*> unpublished_;
+  Nanoseconds next_flush_ = 0;
 };
 
 }  // namespace runtime

@@ -9,23 +9,23 @@
 namespace runtime {
 
 class FlowMatch {
-public:
-// Refuses specs that are malformed, or that a ConnectX-3 could not match.
-FlowMatch(Bytes specs, uint32_t count);
+ public:
+  // Refuses specs that are malformed, or that a ConnectX-3 could not match.
+  FlowMatch(Bytes specs, uint32_t count);
 
-bool matches(Bytes frame) const;
+  bool matches(Bytes frame) const;
 
-private:
-struct Headers {
-ib_uverbs_flow_eth_filter ethernet;
-ib_uverbs_flow_ipv4_filter ipv4;
-ib_uverbs_flow_tcp_udp_filter ports;
-};
+ private:
+  struct Headers {
+    ib_uverbs_flow_eth_filter ethernet;
+    ib_uverbs_flow_ipv4_filter ipv4;
+    ib_uverbs_flow_tcp_udp_filter ports;
+  };
 
-static Headers headers_of(Bytes frame);
-void add(uint32_t type, Bytes filters);
+  static Headers headers_of(Bytes frame);
+  void add(uint32_t type, Bytes filters);
 
-Headers value_{}, mask_{};
+  Headers value_{}, mask_{};
 };
 
 }  // namespace runtime

@@ -11,26 +11,28 @@
 namespace runtime {
 
 class GidTable {
-public:
-explicit GidTable(const Port& port) : port_(port) {}
+ public:
+  explicit GidTable(const Port& port) : port_(port) {}
 
-uint32_t size() const { return port_.is_roce() ? 2 * kGidTableSize : kGidTableSize; }
-bool is_roce_v1(uint32_t index) const { return port_.is_roce() && index >= kGidTableSize; }
-ib_uverbs_gid_type type(uint32_t index) const {
-if (!port_.is_roce()) return IB_UVERBS_GID_TYPE_IB;
-return is_roce_v1(index) ? IB_UVERBS_GID_TYPE_ROCE_V1 : IB_UVERBS_GID_TYPE_ROCE_V2;
-}
+  uint32_t size() const { return port_.is_roce() ? 2 * kGidTableSize : kGidTableSize; }
+  bool is_roce_v1(uint32_t index) const { return port_.is_roce() && index >= kGidTableSize; }
+  ib_uverbs_gid_type type(uint32_t index) const {
+    if (!port_.is_roce()) return IB_UVERBS_GID_TYPE_IB;
+    return is_roce_v1(index) ? IB_UVERBS_GID_TYPE_ROCE_V1 : IB_UVERBS_GID_TYPE_ROCE_V2;
+  }
 
-// Empty beyond the table.
-PortAddress entry(uint32_t index) const { return index < size() ? port_.gids()[index % kGidTableSize] : PortAddress{}; }
-PortAddress require_entry(uint32_t index) const {
-require(index < size());
-require(!entry(index).empty(), ENODATA);
-return entry(index);
-}
+  // Empty beyond the table.
+  PortAddress entry(uint32_t index) const {
+    return index < size() ? port_.gids()[index % kGidTableSize] : PortAddress{};
+  }
+  PortAddress require_entry(uint32_t index) const {
+    require(index < size());
+    require(!entry(index).empty(), ENODATA);
+    return entry(index);
+  }
 
-private:
-const Port& port_;
+ private:
+  const Port& port_;
 };
 
 }  // namespace runtime

@@ -20,71 +20,79 @@ constexpr uint32_t kRemoteWrite = IB_UVERBS_ACCESS_REMOTE_WRITE;
 constexpr uint32_t kRemoteAtomic = IB_UVERBS_ACCESS_REMOTE_ATOMIC;
 
 // Client memory, and the address by which work requests know it.
-struct Extent { std::shared_ptr<Memory> memory; uint64_t start = 0, length = 0, iova = 0; };
+struct Extent {
+  std::shared_ptr<Memory> memory;
+  uint64_t start = 0, length = 0, iova = 0;
+};
 
 // The QP on whose behalf a key is used.
-struct KeyUser { const Pd* pd; uint32_t qpn; };
+struct KeyUser {
+  const Pd* pd;
+  uint32_t qpn;
+};
 
 class Keys;
 
 class Key : public Object {
-public:
-uint32_t value() const { return value_; }
-const Extent& extent() const { return extent_; }
+ public:
+  uint32_t value() const { return value_; }
+  const Extent& extent() const { return extent_; }
 
-protected:
-friend class Keys;
-Key(Keys& keys, std::shared_ptr<Pd> pd);
+ protected:
+  friend class Keys;
+  Key(Keys& keys, std::shared_ptr<Pd> pd);
 
-Number<Key> index_;
-uint32_t value_;  // the index, and a low byte that binding a window changes
-std::shared_ptr<Pd> pd_;
-Extent extent_;
-uint32_t access_ = 0;
-std::optional<uint32_t> only_qpn_;
+  Number<Key> index_;
+  uint32_t value_;  // the index, and a low byte that binding a window changes
+  std::shared_ptr<Pd> pd_;
+  Extent extent_;
+  uint32_t access_ = 0;
+  std::optional<uint32_t> only_qpn_;
 };
 
 class Mr : public Key, public std::enable_shared_from_this<Mr> {
-public:
-static constexpr uint16_t kType = UVERBS_OBJECT_MR;
+ public:
+  static constexpr uint16_t kType = UVERBS_OBJECT_MR;
 
-Mr(Keys& keys, std::shared_ptr<Pd> pd, const Extent& extent, uint32_t access);
+  Mr(Keys& keys, std::shared_ptr<Pd> pd, const Extent& extent, uint32_t access);
 
-static void check_access(uint32_t access);
-// Changes what is given. A refusal changes nothing.
-void reregister(std::shared_ptr<Pd> pd, const std::optional<Extent>& extent, std::optional<uint32_t> access);
+  static void check_access(uint32_t access);
+  // Changes what is given. A refusal changes nothing.
+  void reregister(std::shared_ptr<Pd> pd, const std::optional<Extent>& extent,
+                  std::optional<uint32_t> access);
 
-private:
-bool pinned_writable_ = false;
+ private:
+  bool pinned_writable_ = false;
 };
 
 class Mw : public Key {
-public:
-static constexpr uint16_t kType = UVERBS_OBJECT_MW;
+ public:
+  static constexpr uint16_t kType = UVERBS_OBJECT_MW;
 
-Mw(Keys& keys, std::shared_ptr<Pd> pd, bool type2) : Key(keys, std::move(pd)), type2_(type2) {}
+  Mw(Keys& keys, std::shared_ptr<Pd> pd, bool type2) : Key(keys, std::move(pd)), type2_(type2) {}
 
-private:
-friend class Keys;
-void unbind();
+ private:
+  friend class Keys;
+  void unbind();
 
-bool type2_;
-std::shared_ptr<Mr> region_;
+  bool type2_;
+  std::shared_ptr<Mr> region_;
 };
 
 class Keys {
-public:
-// Empty unless the key grants this access to the whole range.
-std::optional<Span> reach(KeyUser user, uint32_t key, uint64_t address, uint64_t length, uint32_t access) const;
-bool bind(KeyUser user, const mlx4::BindSegment& request);
-bool can_invalidate(KeyUser user, uint32_t key) const;
-bool invalidate(KeyUser user, uint32_t key);
+ public:
+  // Empty unless the key grants this access to the whole range.
+  std::optional<Span> reach(KeyUser user, uint32_t key, uint64_t address, uint64_t length,
+                            uint32_t access) const;
+  bool bind(KeyUser user, const mlx4::BindSegment& request);
+  bool can_invalidate(KeyUser user, uint32_t key) const;
+  bool invalidate(KeyUser user, uint32_t key);
 
-private:
-friend class Key;
-Key* find(KeyUser user, uint32_t key) const;
+ private:
+  friend class Key;
+  Key* find(KeyUser user, uint32_t key) const;
 
-Numbered<Key> table_{0x100, kLow24, kMaxKeys};
+  Numbered<Key> table_{0x100, kLow24, kMaxKeys};
 };
 
 }  // namespace runtime

@@ -9,14 +9,35 @@ namespace {
 
 // The kernel's ib_qp_attr_mask.
 enum : uint32_t {
-kState = 1 << 0, kCurrentState = 1 << 1, kNotifyDrained = 1 << 2, kAccess = 1 << 3, kPkey = 1 << 4, kPortNumber = 1 << 5,
-kQkey = 1 << 6, kPath = 1 << 7, kMtu = 1 << 8, kTimeout = 1 << 9, kRetries = 1 << 10, kRnrRetries = 1 << 11, kReceivePsn = 1 << 12,
-kInitiatorDepth = 1 << 13, kAlternatePath = 1 << 14, kRnrTimer = 1 << 15, kSendPsn = 1 << 16, kResponderResources = 1 << 17,
-kMigration = 1 << 18, kDestinationQpn = 1 << 20,
+  kState = 1 << 0,
+  kCurrentState = 1 << 1,
+  kNotifyDrained = 1 << 2,
+  kAccess = 1 << 3,
+  kPkey = 1 << 4,
+  kPortNumber = 1 << 5,
+  kQkey = 1 << 6,
+  kPath = 1 << 7,
+  kMtu = 1 << 8,
+  kTimeout = 1 << 9,
+  kRetries = 1 << 10,
+  kRnrRetries = 1 << 11,
+  kReceivePsn = 1 << 12,
+  kInitiatorDepth = 1 << 13,
+  kAlternatePath = 1 << 14,
+  kRnrTimer = 1 << 15,
+  kSendPsn = 1 << 16,
+  kResponderResources = 1 << 17,
+  kMigration = 1 << 18,
+  kDestinationQpn = 1 << 20,
 };
 
-struct Rule { uint32_t required = 0, optional = 0; };
-struct Transition { QpState from, to; Rule rc, uc, ud, raw; };
+struct Rule {
+  uint32_t required = 0, optional = 0;
+};
+struct Transition {
+  QpState from, to;
+  Rule rc, uc, ud, raw;
+};
 
 constexpr uint32_t kInitial = kPkey | kPortNumber;
 constexpr uint32_t kPeer = kPath | kMtu | kDestinationQpn | kReceivePsn;
@@ -26,122 +47,170 @@ constexpr uint32_t kDrained = kPath | kAlternatePath | kAccess | kPkey | kMigrat
 
 using enum QpState;
 constexpr Transition kTransitions[] = {
-{kReset, kInit, {kInitial | kAccess}, {kInitial | kAccess}, {kInitial | kQkey}, {kPortNumber}},
-{kInit, kInit, {0, kInitial | kAccess}, {0, kInitial | kAccess}, {0, kInitial | kQkey}, {}},
-{kInit, kRtr, {kPeer | kResponderResources | kRnrTimer, kAlternatePath | kAccess | kPkey}, {kPeer, kAlternatePath | kAccess | kPkey}, {0, kPkey | kQkey}, {}},
-{kRtr, kRts, {kSendPsn | kSending, kRunning | kRnrTimer}, {kSendPsn, kRunning}, {kSendPsn, kCurrentState | kQkey}, {}},
-{kRts, kRts, {0, kRunning | kRnrTimer}, {0, kRunning}, {0, kCurrentState | kQkey}, {}},
-{kRts, kSqd, {0, kNotifyDrained}, {0, kNotifyDrained}, {0, kNotifyDrained}, {}},
-{kSqd, kRts, {0, kRunning | kRnrTimer}, {0, kRunning}, {0, kCurrentState | kQkey}, {}},
-{kSqd, kSqd, {0, kDrained | kPortNumber | kSending | kResponderResources | kRnrTimer}, {0, kDrained}, {0, kPkey | kQkey}, {}},
-{kSqe, kRts, {}, {0, kCurrentState | kAccess}, {0, kCurrentState | kQkey}, {}},
+    {kReset, kInit, {kInitial | kAccess}, {kInitial | kAccess}, {kInitial | kQkey}, {kPortNumber}},
+    {kInit, kInit, {0, kInitial | kAccess}, {0, kInitial | kAccess}, {0, kInitial | kQkey}, {}},
+    {kInit,
+     kRtr,
+     {kPeer | kResponderResources | kRnrTimer, kAlternatePath | kAccess | kPkey},
+     {kPeer, kAlternatePath | kAccess | kPkey},
+     {0, kPkey | kQkey},
+     {}},
+    {kRtr,
+     kRts,
+     {kSendPsn | kSending, kRunning | kRnrTimer},
+     {kSendPsn, kRunning},
+     {kSendPsn, kCurrentState | kQkey},
+     {}},
+    {kRts, kRts, {0, kRunning | kRnrTimer}, {0, kRunning}, {0, kCurrentState | kQkey}, {}},
+    {kRts, kSqd, {0, kNotifyDrained}, {0, kNotifyDrained}, {0, kNotifyDrained}, {}},
+    {kSqd, kRts, {0, kRunning | kRnrTimer}, {0, kRunning}, {0, kCurrentState | kQkey}, {}},
+    {kSqd,
+     kSqd,
+     {0, kDrained | kPortNumber | kSending | kResponderResources | kRnrTimer},
+     {0, kDrained},
+     {0, kPkey | kQkey},
+     {}},
+    {kSqe, kRts, {}, {0, kCurrentState | kAccess}, {0, kCurrentState | kQkey}, {}},
 };
 
 Rule rule_for(ib_uverbs_qp_type type, QpState from, QpState to) {
-if (to == kReset || (to == kError && from != kReset)) return {};
-for (const Transition& transition : kTransitions) {
-if (transition.from != from || transition.to != to) continue;
-switch (type) {
-case IB_UVERBS_QPT_RC: return transition.rc;
-case IB_UVERBS_QPT_UC: return transition.uc;
-case IB_UVERBS_QPT_UD: return transition.ud;
-default: return transition.raw;
-}
-}
-refuse(EINVAL);
+  if (to == kReset || (to == kError && from != kReset)) return {};
+  for (const Transition& transition : kTransitions) {
+    if (transition.from != from || transition.to != to) continue;
+    switch (type) {
+      case IB_UVERBS_QPT_RC:
+        return transition.rc;
+      case IB_UVERBS_QPT_UC:
+        return transition.uc;
+      case IB_UVERBS_QPT_UD:
+        return transition.ud;
+      default:
+        return transition.raw;
+    }
+  }
+  refuse(EINVAL);
 }
 
 void check_path(Port& port, const ib_uverbs_qp_dest& path, bool connected) {
-require(path.port_num == kPort && (path.is_global || !port.is_roce()));
-if (!path.is_global) return;
-const Gid source = GidTable(port).require_entry(path.sgid_index).gid;
-const Gid destination = Gid::from(path.dgid);
-if (!connected || !port.is_roce() || port.has_ip(destination) || destination.is_multicast()) return;
-if (destination.is_link_local() && GidTable(port).is_roce_v1(path.sgid_index)) return;
-if (const int error = port.resolve(source, destination).error) refuse(error);
+  require(path.port_num == kPort && (path.is_global || !port.is_roce()));
+  if (!path.is_global) return;
+  const Gid source = GidTable(port).require_entry(path.sgid_index).gid;
+  const Gid destination = Gid::from(path.dgid);
+  if (!connected || !port.is_roce() || port.has_ip(destination) || destination.is_multicast())
+    return;
+  if (destination.is_link_local() && GidTable(port).is_roce_v1(path.sgid_index)) return;
+  if (const int error = port.resolve(source, destination).error) refuse(error);
 }
 
 // What the core checks, before the driver sees the request.
 void check_as_core(Qp& qp, const ib_uverbs_modify_qp& request) {
-constexpr uint32_t kControlledQkey = 1U << 31;
-const uint32_t mask = request.attr_mask;
-require(!(mask & kPortNumber) || request.port_num == kPort);
-require(!(mask & kPath) || request.dest.port_num == kPort);
-require(!(mask & kAlternatePath) || (request.alt_port_num == kPort && request.alt_dest.port_num == kPort));
-require(!(mask & kCurrentState) || request.cur_qp_state <= static_cast<uint8_t>(kError));
-require(!(mask & kState) || request.qp_state <= static_cast<uint8_t>(kError));
-require(!(mask & kQkey) || !(request.qkey & kControlledQkey), EPERM);
-if (mask & kPath) check_path(qp.fabric.port, request.dest, qp.type() == IB_UVERBS_QPT_RC || qp.type() == IB_UVERBS_QPT_UC);
-require(!(mask & kAlternatePath) || !qp.fabric.port.is_roce());
+  constexpr uint32_t kControlledQkey = 1U << 31;
+  const uint32_t mask = request.attr_mask;
+  require(!(mask & kPortNumber) || request.port_num == kPort);
+  require(!(mask & kPath) || request.dest.port_num == kPort);
+  require(!(mask & kAlternatePath) ||
+          (request.alt_port_num == kPort && request.alt_dest.port_num == kPort));
+  require(!(mask & kCurrentState) || request.cur_qp_state <= static_cast<uint8_t>(kError));
+  require(!(mask & kState) || request.qp_state <= static_cast<uint8_t>(kError));
+  require(!(mask & kQkey) || !(request.qkey & kControlledQkey), EPERM);
+  if (mask & kPath)
+    check_path(qp.fabric.port, request.dest,
+               qp.type() == IB_UVERBS_QPT_RC || qp.type() == IB_UVERBS_QPT_UC);
+  require(!(mask & kAlternatePath) || !qp.fabric.port.is_roce());
 }
 
 void check_as_driver(const Qp& qp, const ib_uverbs_modify_qp& request, QpState next) {
-constexpr uint8_t kLargestMtu = 5;
-const uint32_t mask = request.attr_mask;
-require(!(mask & kCurrentState) || static_cast<QpState>(request.cur_qp_state) == qp.state());
-const Rule rule = rule_for(qp.type(), qp.state(), next);
-require((mask & rule.required) == rule.required && !(mask & ~(rule.required | rule.optional | kState)));
-require(!(mask & kPortNumber) || qp.type() != IB_UVERBS_QPT_RAW_PACKET || qp.fabric.port.is_roce());
-require(!(mask & kPkey) || request.pkey_index < kPkeyTableSize);
-require(!(mask & kInitiatorDepth) || request.max_rd_atomic <= kMaxInitiatorDepth);
-require(!(mask & kResponderResources) || request.max_dest_rd_atomic <= kMaxResponderResources);
-require(!(mask & kMtu) || (request.path_mtu >= 1 && request.path_mtu <= kLargestMtu));
-// There is one path, and nothing to migrate to.
-require(!(mask & kAlternatePath) && (!(mask & kMigration) || request.path_mig_state == 0), EOPNOTSUPP);
+  constexpr uint8_t kLargestMtu = 5;
+  const uint32_t mask = request.attr_mask;
+  require(!(mask & kCurrentState) || static_cast<QpState>(request.cur_qp_state) == qp.state());
+  const Rule rule = rule_for(qp.type(), qp.state(), next);
+  require((mask & rule.required) == rule.required &&
+          !(mask & ~(rule.required | rule.optional | kState)));
+  require(!(mask & kPortNumber) || qp.type() != IB_UVERBS_QPT_RAW_PACKET ||
+          qp.fabric.port.is_roce());
+  require(!(mask & kPkey) || request.pkey_index < kPkeyTableSize);
+  require(!(mask & kInitiatorDepth) || request.max_rd_atomic <= kMaxInitiatorDepth);
+  require(!(mask & kResponderResources) || request.max_dest_rd_atomic <= kMaxResponderResources);
+  require(!(mask & kMtu) || (request.path_mtu >= 1 && request.path_mtu <= kLargestMtu));
+  // There is one path, and nothing to migrate to.
+  require(!(mask & kAlternatePath) && (!(mask & kMigration) || request.path_mig_state == 0),
+          EOPNOTSUPP);
 }
 
 void store(ib_uverbs_modify_qp& stored, const ib_uverbs_modify_qp& request) {
-const uint32_t mask = request.attr_mask;
-if (mask & kAccess) stored.qp_access_flags = request.qp_access_flags & (kRemoteRead | kRemoteWrite | kRemoteAtomic);
-if (mask & kPkey) stored.pkey_index = request.pkey_index;
-if (mask & kPortNumber) stored.port_num = request.port_num;
-if (mask & kQkey) stored.qkey = request.qkey;
-if (mask & kMtu) stored.path_mtu = request.path_mtu;
-if (mask & kTimeout) stored.timeout = request.timeout & 31;
-if (mask & kRetries) stored.retry_cnt = request.retry_cnt & 7;
-if (mask & kRnrRetries) stored.rnr_retry = request.rnr_retry & 7;
-if (mask & kRnrTimer) stored.min_rnr_timer = request.min_rnr_timer & 31;
-if (mask & kReceivePsn) stored.rq_psn = request.rq_psn & kLow24;
-if (mask & kSendPsn) stored.sq_psn = request.sq_psn & kLow24;
-if (mask & kDestinationQpn) stored.dest_qp_num = request.dest_qp_num & kLow24;
-if (mask & kInitiatorDepth) stored.max_rd_atomic = request.max_rd_atomic;
-if (mask & kResponderResources) stored.max_dest_rd_atomic = request.max_dest_rd_atomic;
-if (mask & kPath) {
-const ib_uverbs_qp_dest& path = request.dest;
-stored.dest = path.is_global ? path : ib_uverbs_qp_dest{.dlid = path.dlid, .sl = path.sl, .src_path_bits = path.src_path_bits, .static_rate = path.static_rate, .port_num = path.port_num};
-stored.dest.reserved = 0;
-}
+  const uint32_t mask = request.attr_mask;
+  if (mask & kAccess)
+    stored.qp_access_flags = request.qp_access_flags & (kRemoteRead | kRemoteWrite | kRemoteAtomic);
+  if (mask & kPkey) stored.pkey_index = request.pkey_index;
+  if (mask & kPortNumber) stored.port_num = request.port_num;
+  if (mask & kQkey) stored.qkey = request.qkey;
+  if (mask & kMtu) stored.path_mtu = request.path_mtu;
+  if (mask & kTimeout) stored.timeout = request.timeout & 31;
+  if (mask & kRetries) stored.retry_cnt = request.retry_cnt & 7;
+  if (mask & kRnrRetries) stored.rnr_retry = request.rnr_retry & 7;
+  if (mask & kRnrTimer) stored.min_rnr_timer = request.min_rnr_timer & 31;
+  if (mask & kReceivePsn) stored.rq_psn = request.rq_psn & kLow24;
+  if (mask & kSendPsn) stored.sq_psn = request.sq_psn & kLow24;
+  if (mask & kDestinationQpn) stored.dest_qp_num = request.dest_qp_num & kLow24;
+  if (mask & kInitiatorDepth) stored.max_rd_atomic = request.max_rd_atomic;
+  if (mask & kResponderResources) stored.max_dest_rd_atomic = request.max_dest_rd_atomic;
+  if (mask & kPath) {
+    const ib_uverbs_qp_dest& path = request.dest;
+    stored.dest = path.is_global ? path
+                                 : ib_uverbs_qp_dest{.dlid = path.dlid,
+                                                     .sl = path.sl,
+                                                     .src_path_bits = path.src_path_bits,
+                                                     .static_rate = path.static_rate,
+                                                     .port_num = path.port_num};
+    stored.dest.reserved = 0;
+  }
 }
 
 }  // namespace
 
 void modify_qp(Qp& qp, const ib_uverbs_modify_qp& request) {
-const QpState next = request.attr_mask & kState ? static_cast<QpState>(request.qp_state) : qp.state();
-check_as_core(qp, request);
-check_as_driver(qp, request, next);
-store(qp.attributes, request);
-qp.enter(next);
-// A request runs whole or not at all, so the queue is drained at once.
-if (request.attr_mask & kNotifyDrained && request.en_sqd_async_notify) qp.async_events.raise(kSendQueueDrained);
+  const QpState next =
+      request.attr_mask & kState ? static_cast<QpState>(request.qp_state) : qp.state();
+  check_as_core(qp, request);
+  check_as_driver(qp, request, next);
+  store(qp.attributes, request);
+  qp.enter(next);
+  // A request runs whole or not at all, so the queue is drained at once.
+  if (request.attr_mask & kNotifyDrained && request.en_sqd_async_notify)
+    qp.async_events.raise(kSendQueueDrained);
 
-// A peer that started early need not sit out its timeout.
-Qp* peer = next == kRtr ? qp.fabric.qps.find(qp.attributes.dest_qp_num) : nullptr;
-if (peer && peer->attributes.dest_qp_num == qp.number && peer->retry.timer.running()) {
-peer->retry.timer.cancel();
-peer->wake();
-}
+  // A peer that started early need not sit out its timeout.
+  Qp* peer = next == kRtr ? qp.fabric.qps.find(qp.attributes.dest_qp_num) : nullptr;
+  if (peer && peer->attributes.dest_qp_num == qp.number && peer->retry.timer.running()) {
+    peer->retry.timer.cancel();
+    peer->wake();
+  }
 }
 
 ib_uverbs_query_qp_resp query_qp(const Qp& qp) {
-const ib_uverbs_modify_qp& stored = qp.attributes;
-const ib_uverbs_qp_cap capacity = qp.capacity();
-const auto state = static_cast<uint8_t>(qp.state());
-return {.dest = stored.dest, .max_recv_wr = capacity.max_recv_wr, .max_recv_sge = capacity.max_recv_sge,
-.qkey = stored.qkey, .rq_psn = stored.rq_psn, .sq_psn = stored.sq_psn, .dest_qp_num = stored.dest_qp_num,
-.qp_access_flags = stored.qp_access_flags, .pkey_index = stored.pkey_index, .qp_state = state, .cur_qp_state = state,
-.path_mtu = stored.path_mtu, .max_rd_atomic = stored.max_rd_atomic, .max_dest_rd_atomic = stored.max_dest_rd_atomic,
-.min_rnr_timer = stored.min_rnr_timer, .port_num = stored.port_num, .timeout = stored.timeout, .retry_cnt = stored.retry_cnt,
-.rnr_retry = stored.rnr_retry, .sq_sig_all = (qp.setup.flags & IB_UVERBS_QP_CREATE_SQ_SIG_ALL) != 0};
+  const ib_uverbs_modify_qp& stored = qp.attributes;
+  const ib_uverbs_qp_cap capacity = qp.capacity();
+  const auto state = static_cast<uint8_t>(qp.state());
+  return {.dest = stored.dest,
+          .max_recv_wr = capacity.max_recv_wr,
+          .max_recv_sge = capacity.max_recv_sge,
+          .qkey = stored.qkey,
+          .rq_psn = stored.rq_psn,
+          .sq_psn = stored.sq_psn,
+          .dest_qp_num = stored.dest_qp_num,
+          .qp_access_flags = stored.qp_access_flags,
+          .pkey_index = stored.pkey_index,
+          .qp_state = state,
+          .cur_qp_state = state,
+          .path_mtu = stored.path_mtu,
+          .max_rd_atomic = stored.max_rd_atomic,
+          .max_dest_rd_atomic = stored.max_dest_rd_atomic,
+          .min_rnr_timer = stored.min_rnr_timer,
+          .port_num = stored.port_num,
+          .timeout = stored.timeout,
+          .retry_cnt = stored.retry_cnt,
+          .rnr_retry = stored.rnr_retry,
+          .sq_sig_all = (qp.setup.flags & IB_UVERBS_QP_CREATE_SQ_SIG_ALL) != 0};
 }
 
 }  // namespace runtime

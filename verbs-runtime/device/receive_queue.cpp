@@ -12,63 +12,69 @@ using mlx4::DataSegment;
 namespace {
 
 ReceiveQueue shared_queue(const Srq::Setup& setup, const QueueMemory& place) {
-require(setup.max_wr < kMaxWqes && setup.max_sge <= kMaxSrqSge);
-ReceiveQueue queue(place, std::bit_ceil(setup.max_wr + 1), setup.max_sge, true);
-require_pinnable(*place.memory, place.buffer, uint64_t{queue.size()} * queue.stride(), false);
-require_pinnable(*place.memory, place.record, sizeof(uint32_t), false);
-return queue;
+  require(setup.max_wr < kMaxWqes && setup.max_sge <= kMaxSrqSge);
+  ReceiveQueue queue(place, std::bit_ceil(setup.max_wr + 1), setup.max_sge, true);
+  require_pinnable(*place.memory, place.buffer, uint64_t{queue.size()} * queue.stride(), false);
+  require_pinnable(*place.memory, place.record, sizeof(uint32_t), false);
+  return queue;
 }
 
 }  // namespace
 
 ReceiveQueue::ReceiveQueue(QueueMemory place, uint32_t size, uint32_t segments, bool linked)
-: place_(std::move(place)), size_(size), segments_(segments), linked_(linked) {}
+    : place_(std::move(place)), size_(size), segments_(segments), linked_(linked) {}
 
 uint32_t ReceiveQueue::stride() const {
-return sizeof(DataSegment) * (linked_ ? std::bit_ceil(std::max(segments_, 1U) + 1) : segments_);
+  return sizeof(DataSegment) * (linked_ ? std::bit_ceil(std::max(segments_, 1U) + 1) : segments_);
 }
 
 ReceiveQueue::Taken ReceiveQueue::take(ReceiveEntry& entry) {
-if (size_ == 0) return Taken::kEmpty;
-entry.index = next_ & (size_ - 1);
-const size_t link = linked_ ? sizeof(mlx4::SrqLink) : 0, list = segments_ * sizeof(DataSegment);
+  if (size_ == 0) return Taken::kEmpty;
+  entry.index = next_ & (size_ - 1);
+  const size_t link = linked_ ? sizeof(mlx4::SrqLink) : 0, list = segments_ * sizeof(DataSegment);
 
-// The count is read first: an entry that it covers is complete.
-uint32_t count = 0;
-uint8_t bytes[sizeof count + sizeof(mlx4::SrqLink) + sizeof entry.segments];
-const iovec ranges[] = {range(place_.record, sizeof count), range(place_.buffer + uint64_t{entry.index} * stride(), link + list)};
-const size_t total = sizeof count + link + list;
-if (place_.memory->gather(ranges, bytes, total) != total) return Taken::kFault;
-std::memcpy(&count, bytes, sizeof count);
-head_ = be32toh(count);
-if (posted() == 0) return Taken::kEmpty;
-if (posted() > size_) return Taken::kFault;
+  // The count is read first: an entry that it covers is complete.
+  uint32_t count = 0;
+  uint8_t bytes[sizeof count + sizeof(mlx4::SrqLink) + sizeof entry.segments];
+  const iovec ranges[] = {range(place_.record, sizeof count),
+                          range(place_.buffer + uint64_t{entry.index} * stride(), link + list)};
+  const size_t total = sizeof count + link + list;
+  if (place_.memory->gather(ranges, bytes, total) != total) return Taken::kFault;
+  std::memcpy(&count, bytes, sizeof count);
+  head_ = be32toh(count);
+  if (posted() == 0) return Taken::kEmpty;
+  if (posted() > size_) return Taken::kFault;
 
-mlx4::SrqLink next{};
-std::memcpy(&next, bytes + sizeof count, link);
-std::memcpy(entry.segments, bytes + sizeof count + link, list);
-entry.count = 0;
-while (entry.count < segments_ && be32toh(entry.segments[entry.count].key) != DataSegment::kEndOfList) ++entry.count;
-++taken_;
-next_ = linked_ ? be16toh(next.next) : taken_;
-return Taken::kEntry;
+  mlx4::SrqLink next{};
+  std::memcpy(&next, bytes + sizeof count, link);
+  std::memcpy(entry.segments, bytes + sizeof count + link, list);
+  entry.count = 0;
+  while (entry.count < segments_ &&
+         be32toh(entry.segments[entry.count].key) != DataSegment::kEndOfList)
+    ++entry.count;
+  ++taken_;
+  next_ = linked_ ? be16toh(next.next) : taken_;
+  return Taken::kEntry;
 }
 
 Srq::Srq(Fabric& fabric, const Setup& setup, const QueueMemory& place)
-: number(fabric.srqs, this), pd(setup.pd), async_events(setup.async_file, setup.cookie), queue_(shared_queue(setup, place)) {}
+    : number(fabric.srqs, this),
+      pd(setup.pd),
+      async_events(setup.async_file, setup.cookie),
+      queue_(shared_queue(setup, place)) {}
 
 void Srq::arm(uint32_t limit) {
-require(limit < queue_.size());
-limit_ = limit;
+  require(limit < queue_.size());
+  limit_ = limit;
 }
 
 ReceiveQueue::Taken Srq::take(ReceiveEntry& entry) {
-const ReceiveQueue::Taken taken = queue_.take(entry);
-if (taken == ReceiveQueue::Taken::kEntry && queue_.posted() < limit_) {
-limit_ = 0;
-async_events.raise(kSrqLimitReached);
-}
-return taken;
+  const ReceiveQueue::Taken taken = queue_.take(entry);
+  if (taken == ReceiveQueue::Taken::kEntry && queue_.posted() < limit_) {
+    limit_ = 0;
+    async_events.raise(kSrqLimitReached);
+  }
+  return taken;
 }
 
 }  // namespace runtime

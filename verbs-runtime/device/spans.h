@@ -8,7 +8,11 @@
 
 namespace runtime {
 
-struct Span { Memory* memory; uint64_t address; uint64_t length; };
+struct Span {
+  Memory* memory;
+  uint64_t address;
+  uint64_t length;
+};
 using Spans = std::vector<Span>;
 
 // Bytes of the device itself, such as inline data.

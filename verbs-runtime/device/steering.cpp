@@ -9,73 +9,82 @@ namespace runtime {
 namespace {
 
 void hand_frame(Qp& qp, Bytes frame) {
-if (qp.can_receive()) qp.receive({own_bytes(frame.data(), frame.size())}, {});
+  if (qp.can_receive()) qp.receive({own_bytes(frame.data(), frame.size())}, {});
 }
 
 }  // namespace
 
-Flow::Flow(Steering& steering, std::shared_ptr<Qp> qp, const ib_uverbs_flow_attr& attributes, Bytes specs)
-: steering_(steering), qp_(std::move(qp)), kind_(attributes.type), priority_(attributes.priority),
-traps_(!(attributes.flags & kDontTrap)), match_(specs, attributes.num_of_specs) {
-constexpr uint16_t kLowestPriority = 0xfff;
-require(qp_->type() == IB_UVERBS_QPT_RAW_PACKET && !(attributes.flags & ~kDontTrap), EOPNOTSUPP);
-require(kind_ <= kSniffer && priority_ <= kLowestPriority);
-require(steering.sniffers_.size() + steering.flows_.size() < kMaxFlows, ENOMEM);
-const auto tried_before = [](const Flow* one, const Flow* other) {
-return std::pair(one->kind_ != kNormal, one->priority_) < std::pair(other->kind_ != kNormal, other->priority_);
-};
-std::vector<const Flow*>& list = kind_ == kSniffer ? steering.sniffers_ : steering.flows_;
-list.insert(std::upper_bound(list.begin(), list.end(), this, tried_before), this);
+Flow::Flow(Steering& steering, std::shared_ptr<Qp> qp, const ib_uverbs_flow_attr& attributes,
+           Bytes specs)
+    : steering_(steering),
+      qp_(std::move(qp)),
+      kind_(attributes.type),
+      priority_(attributes.priority),
+      traps_(!(attributes.flags & kDontTrap)),
+      match_(specs, attributes.num_of_specs) {
+  constexpr uint16_t kLowestPriority = 0xfff;
+  require(qp_->type() == IB_UVERBS_QPT_RAW_PACKET && !(attributes.flags & ~kDontTrap), EOPNOTSUPP);
+  require(kind_ <= kSniffer && priority_ <= kLowestPriority);
+  require(steering.sniffers_.size() + steering.flows_.size() < kMaxFlows, ENOMEM);
+  const auto tried_before = [](const Flow* one, const Flow* other) {
+    return std::pair(one->kind_ != kNormal, one->priority_) <
+           std::pair(other->kind_ != kNormal, other->priority_);
+  };
+  std::vector<const Flow*>& list = kind_ == kSniffer ? steering.sniffers_ : steering.flows_;
+  list.insert(std::upper_bound(list.begin(), list.end(), this, tried_before), this);
 }
 
-Flow::~Flow() { std::erase(kind_ == kSniffer ? steering_.sniffers_ : steering_.flows_, this); }
+Flow::~Flow() {
+  std::erase(kind_ == kSniffer ? steering_.sniffers_ : steering_.flows_, this);
+}
 
 void Steering::join(Qp& qp, const Gid& group, uint16_t lid) {
-constexpr uint16_t kPermissiveLid = 0xffff;
-require(group.is_multicast() && qp.type() == IB_UVERBS_QPT_UD);
-require(qp.fabric.port.is_roce() || (lid >= kFirstMulticastLid && lid != kPermissiveLid));
-require(groups_.contains(group) || groups_.size() < kMaxMulticastGroups, ENOMEM);
-std::vector<Qp*>& joined = groups_[group];
-if (std::find(joined.begin(), joined.end(), &qp) == joined.end()) {
-require(joined.size() < kMaxQpsPerGroup, ENOMEM);
-joined.push_back(&qp);
-}
-memberships_[&qp].emplace(group, lid);
+  constexpr uint16_t kPermissiveLid = 0xffff;
+  require(group.is_multicast() && qp.type() == IB_UVERBS_QPT_UD);
+  require(qp.fabric.port.is_roce() || (lid >= kFirstMulticastLid && lid != kPermissiveLid));
+  require(groups_.contains(group) || groups_.size() < kMaxMulticastGroups, ENOMEM);
+  std::vector<Qp*>& joined = groups_[group];
+  if (std::find(joined.begin(), joined.end(), &qp) == joined.end()) {
+    require(joined.size() < kMaxQpsPerGroup, ENOMEM);
+    joined.push_back(&qp);
+  }
+  memberships_[&qp].emplace(group, lid);
 }
 
 void Steering::leave(Qp& qp, const Gid& group, uint16_t lid) {
-const auto own = memberships_.find(&qp);
-require(own != memberships_.end() && own->second.erase({group, lid}) != 0);
-const auto under_another_lid = own->second.lower_bound({group, 0});
-if (under_another_lid != own->second.end() && under_another_lid->first == group) return;
-if (own->second.empty()) memberships_.erase(own);
-std::erase(groups_[group], &qp);
-if (groups_[group].empty()) groups_.erase(group);
+  const auto own = memberships_.find(&qp);
+  require(own != memberships_.end() && own->second.erase({group, lid}) != 0);
+  const auto under_another_lid = own->second.lower_bound({group, 0});
+  if (under_another_lid != own->second.end() && under_another_lid->first == group) return;
+  if (own->second.empty()) memberships_.erase(own);
+  std::erase(groups_[group], &qp);
+  if (groups_[group].empty()) groups_.erase(group);
 }
 
 void Steering::leave_all(Qp& qp) {
-while (is_member(qp)) {
-const auto [group, lid] = *memberships_[&qp].begin();
-leave(qp, group, lid);
-}
+  while (is_member(qp)) {
+    const auto [group, lid] = *memberships_[&qp].begin();
+    leave(qp, group, lid);
+  }
 }
 
 std::vector<Qp*> Steering::members(const Gid& group) const {
-const auto found = groups_.find(group);
-return found == groups_.end() ? std::vector<Qp*>() : found->second;
+  const auto found = groups_.find(group);
+  return found == groups_.end() ? std::vector<Qp*>() : found->second;
 }
 
 void Steering::sniff(Bytes frame) const {
-for (const Flow* flow : sniffers_) hand_frame(*flow->qp_, frame);
+  for (const Flow* flow : sniffers_) hand_frame(*flow->qp_, frame);
 }
 
 void Steering::deliver(Bytes frame) const {
-const bool multicast = frame[0] & 1;
-for (const Flow* flow : flows_) {
-if (!flow->match_.matches(frame) || (flow->kind_ == Flow::kMulticastDefault && !multicast)) continue;
-hand_frame(*flow->qp_, frame);
-if (flow->traps_) return;
-}
+  const bool multicast = frame[0] & 1;
+  for (const Flow* flow : flows_) {
+    if (!flow->match_.matches(frame) || (flow->kind_ == Flow::kMulticastDefault && !multicast))
+      continue;
+    hand_frame(*flow->qp_, frame);
+    if (flow->traps_) return;
+  }
 }
 
 }  // namespace runtime

@@ -14,44 +14,45 @@ class Qp;
 class Steering;
 
 class Flow : public Object {
-public:
-static constexpr uint16_t kType = UVERBS_OBJECT_FLOW;
-enum Kind : uint32_t { kNormal, kAllDefault, kMulticastDefault, kSniffer };
-static constexpr uint32_t kDontTrap = 1 << 1;
+ public:
+  static constexpr uint16_t kType = UVERBS_OBJECT_FLOW;
+  enum Kind : uint32_t { kNormal, kAllDefault, kMulticastDefault, kSniffer };
+  static constexpr uint32_t kDontTrap = 1 << 1;
 
-Flow(Steering& steering, std::shared_ptr<Qp> qp, const ib_uverbs_flow_attr& attributes, Bytes specs);
-~Flow() override;
+  Flow(Steering& steering, std::shared_ptr<Qp> qp, const ib_uverbs_flow_attr& attributes,
+       Bytes specs);
+  ~Flow() override;
 
-private:
-friend class Steering;
+ private:
+  friend class Steering;
 
-Steering& steering_;
-std::shared_ptr<Qp> qp_;
-uint32_t kind_;
-uint16_t priority_;
-bool traps_;
-FlowMatch match_;
+  Steering& steering_;
+  std::shared_ptr<Qp> qp_;
+  uint32_t kind_;
+  uint16_t priority_;
+  bool traps_;
+  FlowMatch match_;
 };
 
 class Steering {
-public:
-void join(Qp& qp, const Gid& group, uint16_t lid);
-void leave(Qp& qp, const Gid& group, uint16_t lid);
-void leave_all(Qp& qp);
-bool is_member(const Qp& qp) const { return memberships_.contains(&qp); }
-std::vector<Qp*> members(const Gid& group) const;
+ public:
+  void join(Qp& qp, const Gid& group, uint16_t lid);
+  void leave(Qp& qp, const Gid& group, uint16_t lid);
+  void leave_all(Qp& qp);
+  bool is_member(const Qp& qp) const { return memberships_.contains(&qp); }
+  std::vector<Qp*> members(const Gid& group) const;
 
-bool has_sniffers() const { return !sniffers_.empty(); }
-void sniff(Bytes frame) const;
-// By the flows other than sniffers.
-void deliver(Bytes frame) const;
+  bool has_sniffers() const { return !sniffers_.empty(); }
+  void sniff(Bytes frame) const;
+  // By the flows other than sniffers.
+  void deliver(Bytes frame) const;
 
-private:
-friend class Flow;
+ private:
+  friend class Flow;
 
-std::map<const Qp*, std::set<std::pair<Gid, uint16_t>>> memberships_;
-std::map<Gid, std::vector<Qp*>> groups_;
-std::vector<const Flow*> sniffers_, flows_;  // the latter in the order that they are tried
+  std::map<const Qp*, std::set<std::pair<Gid, uint16_t>>> memberships_;
+  std::map<Gid, std::vector<Qp*>> groups_;
+  std::vector<const Flow*> sniffers_, flows_;  // the latter in the order that they are tried
 };
 
 }  // namespace runtime

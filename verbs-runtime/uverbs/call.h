@@ -6,39 +6,51 @@
 
 namespace runtime {
 
-struct Buffer { uint64_t address = 0; size_t length = 0; };
+struct Buffer {
+  uint64_t address = 0;
+  size_t length = 0;
+};
 
 struct Call {
-Context& context;
-Caller& caller;
-Buffer core_in, core_out, driver_in, driver_out;
-bool responded = false;
+  Context& context;
+  Caller& caller;
+  Buffer core_in, core_out, driver_in, driver_out;
+  bool responded = false;
 
-// A shorter request is filled with zeros; a longer one must end in them.
-template <class T> T request() const {
-T value{};
-caller.memory().copy_in(core_in.address, &value, std::min(core_in.length, sizeof value));
-require_clear_from(sizeof value);
-return value;
-}
-void require_clear_from(size_t offset) const {
-require(offset >= core_in.length || caller.memory().is_clear(core_in.address + offset, core_in.length - offset), EOPNOTSUPP);
-}
+  // A shorter request is filled with zeros; a longer one must end in them.
+  template <class T>
+  T request() const {
+    T value{};
+    caller.memory().copy_in(core_in.address, &value, std::min(core_in.length, sizeof value));
+    require_clear_from(sizeof value);
+    return value;
+  }
+  void require_clear_from(size_t offset) const {
+    require(offset >= core_in.length ||
+                caller.memory().is_clear(core_in.address + offset, core_in.length - offset),
+            EOPNOTSUPP);
+  }
 
-template <class T> uint32_t response_length() const { return std::min(core_out.length, sizeof(T)); }
-template <class T> void respond(const T& value) {
-caller.memory().store_padded(core_out.address, core_out.length, value);
-responded = true;
-}
+  template <class T>
+  uint32_t response_length() const {
+    return std::min(core_out.length, sizeof(T));
+  }
+  template <class T>
+  void respond(const T& value) {
+    caller.memory().store_padded(core_out.address, core_out.length, value);
+    responded = true;
+  }
 
-template <class T> T driver_request() const {
-require(driver_in.length != 0, EFAULT);
-return caller.memory().load<T>(driver_in.address);
-}
-template <class T> void driver_respond(const T& value, size_t size = sizeof(T)) const {
-require(driver_out.length != 0, EFAULT);
-caller.memory().copy_out(driver_out.address, &value, std::min(driver_out.length, size));
-}
+  template <class T>
+  T driver_request() const {
+    require(driver_in.length != 0, EFAULT);
+    return caller.memory().load<T>(driver_in.address);
+  }
+  template <class T>
+  void driver_respond(const T& value, size_t size = sizeof(T)) const {
+    require(driver_out.length != 0, EFAULT);
+    caller.memory().copy_out(driver_out.address, &value, std::min(driver_out.length, size));
+  }
 };
 
 }  // namespace runtime

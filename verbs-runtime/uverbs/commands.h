@@ -7,11 +7,11 @@
 namespace runtime {
 
 struct Command {
-uint32_t opcode;
-void (*run)(Call&);
-size_t request_size;       // the least that it takes
-size_t response_size = 0;  // likewise
-bool has_driver_data = false;
+  uint32_t opcode;
+  void (*run)(Call&);
+  size_t request_size;       // the least that it takes
+  size_t response_size = 0;  // likewise
+  bool has_driver_data = false;
 };
 
 constexpr uint32_t kExtended = IB_USER_VERBS_CMD_FLAG_EXTENDED;

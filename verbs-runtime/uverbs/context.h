@@ -10,46 +10,58 @@ namespace runtime {
 enum class Abi { kIoctl, kWrite };
 
 class Context : public File {
-public:
-// Adds a new open file to the table, and returns the client's stand-in for it.
-static Fd open(Fabric& fabric, FileTable& files, Abi abi);
-Context(Fabric& device, FileTable& files, Abi abi);
+ public:
+  // Adds a new open file to the table, and returns the client's stand-in for it.
+  static Fd open(Fabric& fabric, FileTable& files, Abi abi);
+  Context(Fabric& device, FileTable& files, Abi abi);
 
-const Node* node() const override { return &kUverbsNode; }
-void write(Caller& caller, uint64_t buffer, uint64_t count) override;
-void ioctl(Caller& caller, uint64_t argument) override;
+  const Node* node() const override { return &kUverbsNode; }
+  void write(Caller& caller, uint64_t buffer, uint64_t count) override;
+  void ioctl(Caller& caller, uint64_t argument) override;
 
-// Most commands need GET_CONTEXT to have come first.
-void require_started() const { require(started); }
+  // Most commands need GET_CONTEXT to have come first.
+  void require_started() const { require(started); }
 
-// The handle that the next add() uses. A command answers first: if it cannot, nothing is kept.
-uint32_t next_handle() const { return vacant_.empty() ? handles_.size() : *vacant_.begin(); }
-template <class T> void add(std::shared_ptr<T> object) { add(T::kType, std::move(object)); }
-const std::shared_ptr<Object>& find(uint16_t type, int64_t handle) const;
-template <class T> std::shared_ptr<T> find(int64_t handle) const { return std::static_pointer_cast<T>(find(T::kType, handle)); }
-// Gives up the handle of an object that nothing uses, which then lives as long as the result.
-std::shared_ptr<Object> remove(uint16_t type, int64_t handle);
-template <class T> std::shared_ptr<T> remove(int64_t handle) { return std::static_pointer_cast<T>(remove(T::kType, handle)); }
-std::vector<uint32_t> handles_of(uint16_t type) const;
+  // The handle that the next add() uses. A command answers first: if it cannot, nothing is kept.
+  uint32_t next_handle() const { return vacant_.empty() ? handles_.size() : *vacant_.begin(); }
+  template <class T>
+  void add(std::shared_ptr<T> object) {
+    add(T::kType, std::move(object));
+  }
+  const std::shared_ptr<Object>& find(uint16_t type, int64_t handle) const;
+  template <class T>
+  std::shared_ptr<T> find(int64_t handle) const {
+    return std::static_pointer_cast<T>(find(T::kType, handle));
+  }
+  // Gives up the handle of an object that nothing uses, which then lives as long as the result.
+  std::shared_ptr<Object> remove(uint16_t type, int64_t handle);
+  template <class T>
+  std::shared_ptr<T> remove(int64_t handle) {
+    return std::static_pointer_cast<T>(remove(T::kType, handle));
+  }
+  std::vector<uint32_t> handles_of(uint16_t type) const;
 
-// Returns the caller's descriptor for it.
-int open_event_file(Caller& caller, EventFile::Kind kind);
-std::shared_ptr<EventFile> event_file(Caller& caller, int64_t fd, EventFile::Kind kind) const;
+  // Returns the caller's descriptor for it.
+  int open_event_file(Caller& caller, EventFile::Kind kind);
+  std::shared_ptr<EventFile> event_file(Caller& caller, int64_t fd, EventFile::Kind kind) const;
 
-Fabric& fabric;
-const std::shared_ptr<Doorbells> doorbells;
-std::shared_ptr<EventFile> default_async_file;
-bool started = false;
+  Fabric& fabric;
+  const std::shared_ptr<Doorbells> doorbells;
+  std::shared_ptr<EventFile> default_async_file;
+  bool started = false;
 
-private:
-struct Entry { uint16_t type; std::shared_ptr<Object> object; };
-void add(uint16_t type, std::shared_ptr<Object> object);
+ private:
+  struct Entry {
+    uint16_t type;
+    std::shared_ptr<Object> object;
+  };
+  void add(uint16_t type, std::shared_ptr<Object> object);
 
-FileTable& files_;
-Abi abi_;
-uint64_t serial_;
-std::vector<Entry> handles_;
-std::set<uint32_t> vacant_;
+  FileTable& files_;
+  Abi abi_;
+  uint64_t serial_;
+  std::vector<Entry> handles_;
+  std::set<uint32_t> vacant_;
 };
 
 }  // namespace runtime

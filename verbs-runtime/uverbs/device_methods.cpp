@@ -9,96 +9,138 @@ namespace runtime {
 namespace {
 
 void invoke_write(Attributes& attributes) {
-const Command& command = find_command(attributes.number_up_to(UVERBS_ATTR_WRITE_CMD, UINT32_MAX));
-Call& call = attributes.call;
-call.core_in = attributes.input(UVERBS_ATTR_CORE_IN);
-call.core_out = attributes.output(UVERBS_ATTR_CORE_OUT);
-require(call.core_in.length >= command.request_size && call.core_out.length >= command.response_size, ENOSPC);
-command.run(call);
-if (call.responded) attributes.mark_written(UVERBS_ATTR_CORE_OUT);
+  const Command& command = find_command(attributes.number_up_to(UVERBS_ATTR_WRITE_CMD, UINT32_MAX));
+  Call& call = attributes.call;
+  call.core_in = attributes.input(UVERBS_ATTR_CORE_IN);
+  call.core_out = attributes.output(UVERBS_ATTR_CORE_OUT);
+  require(
+      call.core_in.length >= command.request_size && call.core_out.length >= command.response_size,
+      ENOSPC);
+  command.run(call);
+  if (call.responded) attributes.mark_written(UVERBS_ATTR_CORE_OUT);
 }
 
 void get_context(Attributes& attributes) {
-attributes.put(UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS, kCompletionVectors);
-attributes.put<uint64_t>(UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT, IB_UVERBS_CORE_SUPPORT_OPTIONAL_MR_ACCESS);
-driver::describe_context(attributes.call);
-attributes.call.context.started = true;
+  attributes.put(UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS, kCompletionVectors);
+  attributes.put<uint64_t>(UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT,
+                           IB_UVERBS_CORE_SUPPORT_OPTIONAL_MR_ACCESS);
+  driver::describe_context(attributes.call);
+  attributes.call.context.started = true;
 }
 
 // The mlx4 driver lacks this.
 void query_context(Attributes& attributes) {
-attributes.call.context.require_started();
-refuse(EOPNOTSUPP);
+  attributes.call.context.require_started();
+  refuse(EOPNOTSUPP);
 }
 
 void info_handles(Attributes& attributes) {
-const size_t room = attributes.output(UVERBS_ATTR_INFO_HANDLES_LIST).length;
-require(room != 0 && room % sizeof(uint32_t) == 0);
-const uint16_t type = attributes.number_up_to(UVERBS_ATTR_INFO_OBJECT_ID, UINT16_MAX);
-require(type <= UVERBS_OBJECT_ASYNC_EVENT, ENOENT);
-const std::vector<uint32_t> handles = attributes.call.context.handles_of(type);
-require(handles.size() * sizeof(uint32_t) <= room, ENOSPC);
-attributes.put_bytes(UVERBS_ATTR_INFO_HANDLES_LIST, handles.data(), handles.size() * sizeof(uint32_t));
-require(attributes.has(UVERBS_ATTR_INFO_TOTAL_HANDLES), ENOENT);
-attributes.put<uint32_t>(UVERBS_ATTR_INFO_TOTAL_HANDLES, handles.size());
+  const size_t room = attributes.output(UVERBS_ATTR_INFO_HANDLES_LIST).length;
+  require(room != 0 && room % sizeof(uint32_t) == 0);
+  const uint16_t type = attributes.number_up_to(UVERBS_ATTR_INFO_OBJECT_ID, UINT16_MAX);
+  require(type <= UVERBS_OBJECT_ASYNC_EVENT, ENOENT);
+  const std::vector<uint32_t> handles = attributes.call.context.handles_of(type);
+  require(handles.size() * sizeof(uint32_t) <= room, ENOSPC);
+  attributes.put_bytes(UVERBS_ATTR_INFO_HANDLES_LIST, handles.data(),
+                       handles.size() * sizeof(uint32_t));
+  require(attributes.has(UVERBS_ATTR_INFO_TOTAL_HANDLES), ENOENT);
+  attributes.put<uint32_t>(UVERBS_ATTR_INFO_TOTAL_HANDLES, handles.size());
 }
 
 void query_port(Attributes& attributes) {
-attributes.call.context.require_started();
-require(attributes.number(UVERBS_ATTR_QUERY_PORT_PORT_NUM) == kPort);
-attributes.put(UVERBS_ATTR_QUERY_PORT_RESP, port_capabilities(attributes.call.context.fabric.port));
+  attributes.call.context.require_started();
+  require(attributes.number(UVERBS_ATTR_QUERY_PORT_PORT_NUM) == kPort);
+  attributes.put(UVERBS_ATTR_QUERY_PORT_RESP,
+                 port_capabilities(attributes.call.context.fabric.port));
 }
 
 ib_uverbs_gid_entry gid_entry(const GidTable& table, uint32_t index) {
-const PortAddress address = table.require_entry(index);
-ib_uverbs_gid_entry entry{.gid_index = index, .port_num = kPort, .gid_type = table.type(index), .netdev_ifindex = static_cast<uint32_t>(address.interface)};
-address.gid.copy_to(entry.gid);
-return entry;
+  const PortAddress address = table.require_entry(index);
+  ib_uverbs_gid_entry entry{.gid_index = index,
+                            .port_num = kPort,
+                            .gid_type = table.type(index),
+                            .netdev_ifindex = static_cast<uint32_t>(address.interface)};
+  address.gid.copy_to(entry.gid);
+  return entry;
 }
 
 void query_gid_entry(Attributes& attributes) {
-attributes.flags(UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS, 0);
-attributes.call.context.require_started();
-require(attributes.number(UVERBS_ATTR_QUERY_GID_ENTRY_PORT) == kPort);
-const uint32_t index = attributes.number_up_to(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX, UINT32_MAX);
-attributes.put(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, gid_entry(GidTable(attributes.call.context.fabric.port), index));
+  attributes.flags(UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS, 0);
+  attributes.call.context.require_started();
+  require(attributes.number(UVERBS_ATTR_QUERY_GID_ENTRY_PORT) == kPort);
+  const uint32_t index = attributes.number_up_to(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX, UINT32_MAX);
+  attributes.put(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY,
+                 gid_entry(GidTable(attributes.call.context.fabric.port), index));
 }
 
 void query_gid_table(Attributes& attributes) {
-attributes.flags(UVERBS_ATTR_QUERY_GID_TABLE_FLAGS, 0);
-const uint64_t entry_size = attributes.number(UVERBS_ATTR_QUERY_GID_TABLE_ENTRY_SIZE);
-const Buffer out = attributes.output(UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES);
-require(entry_size != 0 && out.length != 0 && out.length % entry_size == 0);
-attributes.call.context.require_started();
+  attributes.flags(UVERBS_ATTR_QUERY_GID_TABLE_FLAGS, 0);
+  const uint64_t entry_size = attributes.number(UVERBS_ATTR_QUERY_GID_TABLE_ENTRY_SIZE);
+  const Buffer out = attributes.output(UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES);
+  require(entry_size != 0 && out.length != 0 && out.length % entry_size == 0);
+  attributes.call.context.require_started();
 
-const GidTable table(attributes.call.context.fabric.port);
-std::vector<uint8_t> bytes;
-for (uint32_t index = 0; index < table.size(); ++index) {
-if (table.entry(index).empty()) continue;
-require(bytes.size() < out.length);
-const ib_uverbs_gid_entry entry = gid_entry(table, index);
-bytes.resize(bytes.size() + entry_size);
-std::memcpy(&bytes[bytes.size() - entry_size], &entry, std::min(entry_size, sizeof entry));
-}
-attributes.put_bytes(UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES, bytes.data(), bytes.size());
-attributes.put<uint64_t>(UVERBS_ATTR_QUERY_GID_TABLE_RESP_NUM_ENTRIES, bytes.size() / entry_size);
+  const GidTable table(attributes.call.context.fabric.port);
+  std::vector<uint8_t> bytes;
+  for (uint32_t index = 0; index < table.size(); ++index) {
+    if (table.entry(index).empty()) continue;
+    require(bytes.size() < out.length);
+    const ib_uverbs_gid_entry entry = gid_entry(table, index);
+    bytes.resize(bytes.size() + entry_size);
+    std::memcpy(&bytes[bytes.size() - entry_size], &entry, std::min(entry_size, sizeof entry));
+  }
+  attributes.put_bytes(UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES, bytes.data(), bytes.size());
+  attributes.put<uint64_t>(UVERBS_ATTR_QUERY_GID_TABLE_RESP_NUM_ENTRIES, bytes.size() / entry_size);
 }
 
 }  // namespace
 
 std::span<const Method> device_methods() {
-constexpr uint16_t kDevice = UVERBS_OBJECT_DEVICE;
-constexpr uint16_t kShortestPortResponse = sizeof(ib_uverbs_query_port_resp) + sizeof(uint32_t);
-static const Method methods[] = {
-{kDevice, UVERBS_METHOD_INVOKE_WRITE, invoke_write, {constant(UVERBS_ATTR_WRITE_CMD), at_least(UVERBS_ATTR_CORE_IN, sizeof(uint32_t)).optional(), at_least(UVERBS_ATTR_CORE_OUT, 0).optional(), kDriverIn, kDriverOut}},
-{kDevice, UVERBS_METHOD_GET_CONTEXT, get_context, {sized_as<uint32_t>(UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS).optional(), sized_as<uint64_t>(UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT).optional(), kDriverIn, kDriverOut}},
-{kDevice, UVERBS_METHOD_QUERY_CONTEXT, query_context, {sized_as<uint32_t>(UVERBS_ATTR_QUERY_CONTEXT_NUM_COMP_VECTORS).optional(), sized_as<uint64_t>(UVERBS_ATTR_QUERY_CONTEXT_CORE_SUPPORT).optional()}},
-{kDevice, UVERBS_METHOD_INFO_HANDLES, info_handles, {constant(UVERBS_ATTR_INFO_OBJECT_ID), sized_as<uint32_t>(UVERBS_ATTR_INFO_TOTAL_HANDLES).optional(), at_least(UVERBS_ATTR_INFO_HANDLES_LIST, sizeof(uint32_t)).optional()}},
-{kDevice, UVERBS_METHOD_QUERY_PORT, query_port, {constant(UVERBS_ATTR_QUERY_PORT_PORT_NUM), at_least(UVERBS_ATTR_QUERY_PORT_RESP, kShortestPortResponse)}},
-{kDevice, UVERBS_METHOD_QUERY_GID_ENTRY, query_gid_entry, {constant(UVERBS_ATTR_QUERY_GID_ENTRY_PORT), constant(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX), flag_set(UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS), at_least(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, sizeof(ib_uverbs_gid_entry))}},
-{kDevice, UVERBS_METHOD_QUERY_GID_TABLE, query_gid_table, {constant(UVERBS_ATTR_QUERY_GID_TABLE_ENTRY_SIZE), flag_set(UVERBS_ATTR_QUERY_GID_TABLE_FLAGS).optional(), at_least(UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES, 0), sized_as<uint64_t>(UVERBS_ATTR_QUERY_GID_TABLE_RESP_NUM_ENTRIES)}},
-};
-return methods;
+  constexpr uint16_t kDevice = UVERBS_OBJECT_DEVICE;
+  constexpr uint16_t kShortestPortResponse = sizeof(ib_uverbs_query_port_resp) + sizeof(uint32_t);
+  static const Method methods[] = {
+      {kDevice,
+       UVERBS_METHOD_INVOKE_WRITE,
+       invoke_write,
+       {constant(UVERBS_ATTR_WRITE_CMD), at_least(UVERBS_ATTR_CORE_IN, sizeof(uint32_t)).optional(),
+        at_least(UVERBS_ATTR_CORE_OUT, 0).optional(), kDriverIn, kDriverOut}},
+      {kDevice,
+       UVERBS_METHOD_GET_CONTEXT,
+       get_context,
+       {sized_as<uint32_t>(UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS).optional(),
+        sized_as<uint64_t>(UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT).optional(), kDriverIn,
+        kDriverOut}},
+      {kDevice,
+       UVERBS_METHOD_QUERY_CONTEXT,
+       query_context,
+       {sized_as<uint32_t>(UVERBS_ATTR_QUERY_CONTEXT_NUM_COMP_VECTORS).optional(),
+        sized_as<uint64_t>(UVERBS_ATTR_QUERY_CONTEXT_CORE_SUPPORT).optional()}},
+      {kDevice,
+       UVERBS_METHOD_INFO_HANDLES,
+       info_handles,
+       {constant(UVERBS_ATTR_INFO_OBJECT_ID),
+        sized_as<uint32_t>(UVERBS_ATTR_INFO_TOTAL_HANDLES).optional(),
+        at_least(UVERBS_ATTR_INFO_HANDLES_LIST, sizeof(uint32_t)).optional()}},
+      {kDevice,
+       UVERBS_METHOD_QUERY_PORT,
+       query_port,
+       {constant(UVERBS_ATTR_QUERY_PORT_PORT_NUM),
+        at_least(UVERBS_ATTR_QUERY_PORT_RESP, kShortestPortResponse)}},
+      {kDevice,
+       UVERBS_METHOD_QUERY_GID_ENTRY,
+       query_gid_entry,
+       {constant(UVERBS_ATTR_QUERY_GID_ENTRY_PORT), constant(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX),
+        flag_set(UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS),
+        at_least(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, sizeof(ib_uverbs_gid_entry))}},
+      {kDevice,
+       UVERBS_METHOD_QUERY_GID_TABLE,
+       query_gid_table,
+       {constant(UVERBS_ATTR_QUERY_GID_TABLE_ENTRY_SIZE),
+        flag_set(UVERBS_ATTR_QUERY_GID_TABLE_FLAGS).optional(),
+        at_least(UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES, 0),
+        sized_as<uint64_t>(UVERBS_ATTR_QUERY_GID_TABLE_RESP_NUM_ENTRIES)}},
+  };
+  return methods;
 }
 
 }  // namespace runtime

@@ -7,76 +7,91 @@ namespace runtime {
 namespace {
 
 void alloc_pd(Call& call) {
-call.request<ib_uverbs_alloc_pd>();
-call.context.require_started();
-auto pd = std::make_shared<Pd>(call.context.fabric.pds);
-call.driver_respond<uint32_t>(pd->number);
-call.respond(ib_uverbs_alloc_pd_resp{.pd_handle = call.context.next_handle()});
-call.context.add(std::move(pd));
+  call.request<ib_uverbs_alloc_pd>();
+  call.context.require_started();
+  auto pd = std::make_shared<Pd>(call.context.fabric.pds);
+  call.driver_respond<uint32_t>(pd->number);
+  call.respond(ib_uverbs_alloc_pd_resp{.pd_handle = call.context.next_handle()});
+  call.context.add(std::move(pd));
 }
 
-void dealloc_pd(Call& call) { call.context.remove<Pd>(call.request<ib_uverbs_dealloc_pd>().pd_handle); }
+void dealloc_pd(Call& call) {
+  call.context.remove<Pd>(call.request<ib_uverbs_dealloc_pd>().pd_handle);
+}
 
 template <class Request>
 Extent extent_of(const Call& call, const Request& request) {
-require(request.start % kPageSize == request.hca_va % kPageSize);
-return {call.caller.address_space(), request.start, request.length, request.hca_va};
+  require(request.start % kPageSize == request.hca_va % kPageSize);
+  return {call.caller.address_space(), request.start, request.length, request.hca_va};
 }
 
 void reg_mr(Call& call) {
-const auto request = call.request<ib_uverbs_reg_mr>();
-const Extent extent = extent_of(call, request);
-call.context.require_started();
-Mr::check_access(request.access_flags);
-auto mr = std::make_shared<Mr>(call.context.fabric.keys, call.context.find<Pd>(request.pd_handle), extent, request.access_flags);
-call.respond(ib_uverbs_reg_mr_resp{.mr_handle = call.context.next_handle(), .lkey = mr->value(), .rkey = mr->value()});
-call.context.add(std::move(mr));
+  const auto request = call.request<ib_uverbs_reg_mr>();
+  const Extent extent = extent_of(call, request);
+  call.context.require_started();
+  Mr::check_access(request.access_flags);
+  auto mr = std::make_shared<Mr>(call.context.fabric.keys, call.context.find<Pd>(request.pd_handle),
+                                 extent, request.access_flags);
+  call.respond(ib_uverbs_reg_mr_resp{
+      .mr_handle = call.context.next_handle(), .lkey = mr->value(), .rkey = mr->value()});
+  call.context.add(std::move(mr));
 }
 
 void rereg_mr(Call& call) {
-constexpr uint32_t kTranslation = 1, kPd = 2, kAccess = 4;
-const auto request = call.request<ib_uverbs_rereg_mr>();
-require(request.flags != 0);
-require(!(request.flags & ~(kTranslation | kPd | kAccess)), EOPNOTSUPP);
-std::optional<Extent> extent;
-std::optional<uint32_t> access;
-if (request.flags & kTranslation) extent = extent_of(call, request);
-if (request.flags & kAccess) access = request.access_flags;
-const std::shared_ptr<Object>& object = call.context.find(Mr::kType, request.mr_handle);
-if (access) Mr::check_access(*access);
-auto pd = request.flags & kPd ? call.context.find<Pd>(request.pd_handle) : nullptr;
-require(object.use_count() == 1, EBUSY);  // a bound window would outlive its rights
-auto& mr = static_cast<Mr&>(*object);
-mr.reregister(std::move(pd), extent, access);
-call.respond(ib_uverbs_rereg_mr_resp{.lkey = mr.value(), .rkey = mr.value()});
+  constexpr uint32_t kTranslation = 1, kPd = 2, kAccess = 4;
+  const auto request = call.request<ib_uverbs_rereg_mr>();
+  require(request.flags != 0);
+  require(!(request.flags & ~(kTranslation | kPd | kAccess)), EOPNOTSUPP);
+  std::optional<Extent> extent;
+  std::optional<uint32_t> access;
+  if (request.flags & kTranslation) extent = extent_of(call, request);
+  if (request.flags & kAccess) access = request.access_flags;
+  const std::shared_ptr<Object>& object = call.context.find(Mr::kType, request.mr_handle);
+  if (access) Mr::check_access(*access);
+  auto pd = request.flags & kPd ? call.context.find<Pd>(request.pd_handle) : nullptr;
+  require(object.use_count() == 1, EBUSY);  // a bound window would outlive its rights
+  auto& mr = static_cast<Mr&>(*object);
+  mr.reregister(std::move(pd), extent, access);
+  call.respond(ib_uverbs_rereg_mr_resp{.lkey = mr.value(), .rkey = mr.value()});
 }
 
-void dereg_mr(Call& call) { call.context.remove<Mr>(call.request<ib_uverbs_dereg_mr>().mr_handle); }
+void dereg_mr(Call& call) {
+  call.context.remove<Mr>(call.request<ib_uverbs_dereg_mr>().mr_handle);
+}
 
 void alloc_mw(Call& call) {
-const auto request = call.request<ib_uverbs_alloc_mw>();
-call.context.require_started();
-auto pd = call.context.find<Pd>(request.pd_handle);
-require(request.mw_type == 1 || request.mw_type == 2);
-auto mw = std::make_shared<Mw>(call.context.fabric.keys, std::move(pd), request.mw_type == 2);
-call.respond(ib_uverbs_alloc_mw_resp{.mw_handle = call.context.next_handle(), .rkey = mw->value()});
-call.context.add(std::move(mw));
+  const auto request = call.request<ib_uverbs_alloc_mw>();
+  call.context.require_started();
+  auto pd = call.context.find<Pd>(request.pd_handle);
+  require(request.mw_type == 1 || request.mw_type == 2);
+  auto mw = std::make_shared<Mw>(call.context.fabric.keys, std::move(pd), request.mw_type == 2);
+  call.respond(
+      ib_uverbs_alloc_mw_resp{.mw_handle = call.context.next_handle(), .rkey = mw->value()});
+  call.context.add(std::move(mw));
 }
 
-void dealloc_mw(Call& call) { call.context.remove<Mw>(call.request<ib_uverbs_dealloc_mw>().mw_handle); }
+void dealloc_mw(Call& call) {
+  call.context.remove<Mw>(call.request<ib_uverbs_dealloc_mw>().mw_handle);
+}
 
 constexpr Command kCommands[] = {
-{IB_USER_VERBS_CMD_ALLOC_PD, alloc_pd, sizeof(ib_uverbs_alloc_pd), sizeof(ib_uverbs_alloc_pd_resp), kDriverData},
-{IB_USER_VERBS_CMD_DEALLOC_PD, dealloc_pd, sizeof(ib_uverbs_dealloc_pd)},
-{IB_USER_VERBS_CMD_REG_MR, reg_mr, sizeof(ib_uverbs_reg_mr), sizeof(ib_uverbs_reg_mr_resp), kDriverData},
-{IB_USER_VERBS_CMD_REREG_MR, rereg_mr, sizeof(ib_uverbs_rereg_mr), sizeof(ib_uverbs_rereg_mr_resp), kDriverData},
-{IB_USER_VERBS_CMD_DEREG_MR, dereg_mr, sizeof(ib_uverbs_dereg_mr)},
-{IB_USER_VERBS_CMD_ALLOC_MW, alloc_mw, sizeof(ib_uverbs_alloc_mw), sizeof(ib_uverbs_alloc_mw_resp), kDriverData},
-{IB_USER_VERBS_CMD_DEALLOC_MW, dealloc_mw, sizeof(ib_uverbs_dealloc_mw)},
+    {IB_USER_VERBS_CMD_ALLOC_PD, alloc_pd, sizeof(ib_uverbs_alloc_pd),
+     sizeof(ib_uverbs_alloc_pd_resp), kDriverData},
+    {IB_USER_VERBS_CMD_DEALLOC_PD, dealloc_pd, sizeof(ib_uverbs_dealloc_pd)},
+    {IB_USER_VERBS_CMD_REG_MR, reg_mr, sizeof(ib_uverbs_reg_mr), sizeof(ib_uverbs_reg_mr_resp),
+     kDriverData},
+    {IB_USER_VERBS_CMD_REREG_MR, rereg_mr, sizeof(ib_uverbs_rereg_mr),
+     sizeof(ib_uverbs_rereg_mr_resp), kDriverData},
+    {IB_USER_VERBS_CMD_DEREG_MR, dereg_mr, sizeof(ib_uverbs_dereg_mr)},
+    {IB_USER_VERBS_CMD_ALLOC_MW, alloc_mw, sizeof(ib_uverbs_alloc_mw),
+     sizeof(ib_uverbs_alloc_mw_resp), kDriverData},
+    {IB_USER_VERBS_CMD_DEALLOC_MW, dealloc_mw, sizeof(ib_uverbs_dealloc_mw)},
 };
 
 }  // namespace
 
-std::span<const Command> memory_commands() { return kCommands; }
+std::span<const Command> memory_commands() {
+  return kCommands;
+}
 
 }  // namespace runtime

@@ -7,18 +7,31 @@
 namespace runtime {
 
 struct Method {
-uint16_t object, id;
-void (*run)(Attributes&);
-std::vector<AttributeSpec> attributes;
+  uint16_t object, id;
+  void (*run)(Attributes&);
+  std::vector<AttributeSpec> attributes;
 };
 
 // Inputs and outputs are declared alike: only their length is checked.
-template <class T> constexpr AttributeSpec sized_as(uint16_t id) { return {id, AttributeSpec::kBytes, sizeof(T), sizeof(T)}; }
-constexpr AttributeSpec at_least(uint16_t id, uint16_t length) { return {id, AttributeSpec::kBytes, length, UINT16_MAX}; }
-constexpr AttributeSpec constant(uint16_t id) { return sized_as<uint64_t>(id); }
-constexpr AttributeSpec flag_set(uint16_t id) { return {id, AttributeSpec::kBytes, 4, 8}; }
-constexpr AttributeSpec handle(uint16_t id, uint16_t type) { return {id, AttributeSpec::kHandle, 0, 0, type}; }
-constexpr AttributeSpec new_object(uint16_t id) { return {id, AttributeSpec::kNew}; }
+template <class T>
+constexpr AttributeSpec sized_as(uint16_t id) {
+  return {id, AttributeSpec::kBytes, sizeof(T), sizeof(T)};
+}
+constexpr AttributeSpec at_least(uint16_t id, uint16_t length) {
+  return {id, AttributeSpec::kBytes, length, UINT16_MAX};
+}
+constexpr AttributeSpec constant(uint16_t id) {
+  return sized_as<uint64_t>(id);
+}
+constexpr AttributeSpec flag_set(uint16_t id) {
+  return {id, AttributeSpec::kBytes, 4, 8};
+}
+constexpr AttributeSpec handle(uint16_t id, uint16_t type) {
+  return {id, AttributeSpec::kHandle, 0, 0, type};
+}
+constexpr AttributeSpec new_object(uint16_t id) {
+  return {id, AttributeSpec::kNew};
+}
 constexpr AttributeSpec kDriverIn = at_least(UVERBS_ATTR_UHW_IN, 0).optional();
 constexpr AttributeSpec kDriverOut = at_least(UVERBS_ATTR_UHW_OUT, 0).optional();
 

@@ -11,117 +11,194 @@ namespace {
 constexpr uint16_t kDestroyedHandle = 0;
 
 void alloc_async_file(Attributes& attributes) {
-Call& call = attributes.call;
-attributes.put_new(UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE, call.context.open_event_file(call.caller, EventFile::Kind::kAsync));
+  Call& call = attributes.call;
+  attributes.put_new(UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE,
+                     call.context.open_event_file(call.caller, EventFile::Kind::kAsync));
 }
 
 void create_cq(Attributes& attributes) {
-Call& call = attributes.call;
-Cq::Setup setup{.entries = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_CQ_CQE)),
-.flags = attributes.flags(UVERBS_ATTR_CREATE_CQ_FLAGS, IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN),
-.cookie = attributes.number(UVERBS_ATTR_CREATE_CQ_USER_HANDLE), .async_file = attributes.async_file(UVERBS_ATTR_CREATE_CQ_EVENT_FD)};
-if (attributes.has(UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL)) {
-setup.channel = call.context.event_file(call.caller, attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL), EventFile::Kind::kCompletion);
-}
-require(attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_VECTOR) < kCompletionVectors);
-auto cq = driver::create_cq(call, setup);
-attributes.put(UVERBS_ATTR_CREATE_CQ_RESP_CQE, cq->capacity());
-call.context.add(std::move(cq));
+  Call& call = attributes.call;
+  Cq::Setup setup{.entries = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_CQ_CQE)),
+                  .flags = attributes.flags(
+                      UVERBS_ATTR_CREATE_CQ_FLAGS,
+                      IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN),
+                  .cookie = attributes.number(UVERBS_ATTR_CREATE_CQ_USER_HANDLE),
+                  .async_file = attributes.async_file(UVERBS_ATTR_CREATE_CQ_EVENT_FD)};
+  if (attributes.has(UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL)) {
+    setup.channel =
+        call.context.event_file(call.caller, attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL),
+                                EventFile::Kind::kCompletion);
+  }
+  require(attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_VECTOR) < kCompletionVectors);
+  auto cq = driver::create_cq(call, setup);
+  attributes.put(UVERBS_ATTR_CREATE_CQ_RESP_CQE, cq->capacity());
+  call.context.add(std::move(cq));
 }
 
 void destroy_cq(Attributes& attributes) {
-const auto cq = attributes.call.context.remove<Cq>(attributes.number(kDestroyedHandle));
-attributes.put(UVERBS_ATTR_DESTROY_CQ_RESP, ib_uverbs_destroy_cq_resp{cq->completion_events.retire(), cq->async_events.retire()});
+  const auto cq = attributes.call.context.remove<Cq>(attributes.number(kDestroyedHandle));
+  attributes.put(
+      UVERBS_ATTR_DESTROY_CQ_RESP,
+      ib_uverbs_destroy_cq_resp{cq->completion_events.retire(), cq->async_events.retire()});
 }
 
 void create_srq(Attributes& attributes) {
-require(attributes.number_up_to(UVERBS_ATTR_CREATE_SRQ_TYPE, IB_UVERBS_SRQT_TM) == IB_UVERBS_SRQT_BASIC, EOPNOTSUPP);
-auto srq = driver::create_srq(attributes.call, {.pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_SRQ_PD_HANDLE),
-.max_wr = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_SRQ_MAX_WR)), .max_sge = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_SRQ_MAX_SGE)),
-.cookie = attributes.number(UVERBS_ATTR_CREATE_SRQ_USER_HANDLE), .async_file = attributes.async_file(UVERBS_ATTR_CREATE_SRQ_EVENT_FD)});
-attributes.put(UVERBS_ATTR_CREATE_SRQ_RESP_MAX_WR, srq->max_wr());
-attributes.put(UVERBS_ATTR_CREATE_SRQ_RESP_MAX_SGE, srq->max_sge());
-attributes.call.context.add(std::move(srq));
+  require(attributes.number_up_to(UVERBS_ATTR_CREATE_SRQ_TYPE, IB_UVERBS_SRQT_TM) ==
+              IB_UVERBS_SRQT_BASIC,
+          EOPNOTSUPP);
+  auto srq = driver::create_srq(
+      attributes.call,
+      {.pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_SRQ_PD_HANDLE),
+       .max_wr = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_SRQ_MAX_WR)),
+       .max_sge = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_SRQ_MAX_SGE)),
+       .cookie = attributes.number(UVERBS_ATTR_CREATE_SRQ_USER_HANDLE),
+       .async_file = attributes.async_file(UVERBS_ATTR_CREATE_SRQ_EVENT_FD)});
+  attributes.put(UVERBS_ATTR_CREATE_SRQ_RESP_MAX_WR, srq->max_wr());
+  attributes.put(UVERBS_ATTR_CREATE_SRQ_RESP_MAX_SGE, srq->max_sge());
+  attributes.call.context.add(std::move(srq));
 }
 
 void create_qp(Attributes& attributes) {
-constexpr uint32_t kKnownFlags = IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK | IB_UVERBS_QP_CREATE_SCATTER_FCS | IB_UVERBS_QP_CREATE_CVLAN_STRIPPING |
-IB_UVERBS_QP_CREATE_PCI_WRITE_END_PADDING | IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
-const auto capacity = attributes.load<ib_uverbs_qp_cap>(UVERBS_ATTR_CREATE_QP_CAP);
-const uint64_t type = attributes.number(UVERBS_ATTR_CREATE_QP_TYPE);
-driver::check_qp_type(type);
-Qp::Setup setup{.type = static_cast<uint32_t>(type), .pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_QP_PD_HANDLE),
-.send_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE), .receive_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE),
-.capacity = capacity, .flags = attributes.flags(UVERBS_ATTR_CREATE_QP_FLAGS, kKnownFlags),
-.cookie = attributes.number(UVERBS_ATTR_CREATE_QP_USER_HANDLE), .async_file = attributes.async_file(UVERBS_ATTR_CREATE_QP_EVENT_FD)};
-if (attributes.has(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE)) setup.srq = attributes.object<Srq>(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE);
-// The kernel keeps these to the QP types that can use them.
-constexpr uint32_t kRawOnly = IB_UVERBS_QP_CREATE_SCATTER_FCS | IB_UVERBS_QP_CREATE_CVLAN_STRIPPING;
-const uint32_t misplaced = type == IB_UVERBS_QPT_RAW_PACKET ? 0 : kRawOnly | (type == IB_UVERBS_QPT_UD ? 0 : IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK);
-require(!(setup.flags & misplaced));
-require(!attributes.has(UVERBS_ATTR_CREATE_QP_SOURCE_QPN), EOPNOTSUPP);
-auto qp = driver::create_qp(attributes.call, setup);
-attributes.put(UVERBS_ATTR_CREATE_QP_RESP_CAP, qp->capacity());
-attributes.put<uint32_t>(UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp->number);
-attributes.call.context.add(std::move(qp));
+  constexpr uint32_t kKnownFlags =
+      IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK | IB_UVERBS_QP_CREATE_SCATTER_FCS |
+      IB_UVERBS_QP_CREATE_CVLAN_STRIPPING | IB_UVERBS_QP_CREATE_PCI_WRITE_END_PADDING |
+      IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
+  const auto capacity = attributes.load<ib_uverbs_qp_cap>(UVERBS_ATTR_CREATE_QP_CAP);
+  const uint64_t type = attributes.number(UVERBS_ATTR_CREATE_QP_TYPE);
+  driver::check_qp_type(type);
+  Qp::Setup setup{.type = static_cast<uint32_t>(type),
+                  .pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_QP_PD_HANDLE),
+                  .send_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE),
+                  .receive_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE),
+                  .capacity = capacity,
+                  .flags = attributes.flags(UVERBS_ATTR_CREATE_QP_FLAGS, kKnownFlags),
+                  .cookie = attributes.number(UVERBS_ATTR_CREATE_QP_USER_HANDLE),
+                  .async_file = attributes.async_file(UVERBS_ATTR_CREATE_QP_EVENT_FD)};
+  if (attributes.has(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE))
+    setup.srq = attributes.object<Srq>(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE);
+  // The kernel keeps these to the QP types that can use them.
+  constexpr uint32_t kRawOnly =
+      IB_UVERBS_QP_CREATE_SCATTER_FCS | IB_UVERBS_QP_CREATE_CVLAN_STRIPPING;
+  const uint32_t misplaced =
+      type == IB_UVERBS_QPT_UD ? kRawOnly : kKnownFlags & ~IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
+  require(type == IB_UVERBS_QPT_RAW_PACKET || !(setup.flags & misplaced));
+  require(!attributes.has(UVERBS_ATTR_CREATE_QP_SOURCE_QPN), EOPNOTSUPP);
+  auto qp = driver::create_qp(attributes.call, setup);
+  attributes.put(UVERBS_ATTR_CREATE_QP_RESP_CAP, qp->capacity());
+  attributes.put<uint32_t>(UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp->number);
+  attributes.call.context.add(std::move(qp));
 }
 
 void query_mr(Attributes& attributes) {
-const auto mr = attributes.object<Mr>(UVERBS_ATTR_QUERY_MR_HANDLE);
-attributes.put(UVERBS_ATTR_QUERY_MR_RESP_LKEY, mr->value());
-attributes.put(UVERBS_ATTR_QUERY_MR_RESP_RKEY, mr->value());
-attributes.put(UVERBS_ATTR_QUERY_MR_RESP_LENGTH, mr->extent().length);
-attributes.put(UVERBS_ATTR_QUERY_MR_RESP_IOVA, mr->extent().iova);
+  const auto mr = attributes.object<Mr>(UVERBS_ATTR_QUERY_MR_HANDLE);
+  attributes.put(UVERBS_ATTR_QUERY_MR_RESP_LKEY, mr->value());
+  attributes.put(UVERBS_ATTR_QUERY_MR_RESP_RKEY, mr->value());
+  attributes.put(UVERBS_ATTR_QUERY_MR_RESP_LENGTH, mr->extent().length);
+  attributes.put(UVERBS_ATTR_QUERY_MR_RESP_IOVA, mr->extent().iova);
 }
 
 template <class T>
 Method destroy_method(uint16_t id) {
-return {T::kType, id, [](Attributes& attributes) { attributes.call.context.remove<T>(attributes.number(kDestroyedHandle)); }, {handle(kDestroyedHandle, T::kType)}};
+  return {T::kType,
+          id,
+          [](Attributes& attributes) {
+            attributes.call.context.remove<T>(attributes.number(kDestroyedHandle));
+          },
+          {handle(kDestroyedHandle, T::kType)}};
 }
 
 // For objects that tell how many of their events were read.
 template <class T, uint16_t kResponse>
 Method counting_destroy_method(uint16_t id) {
-const auto run = [](Attributes& attributes) {
-attributes.put(kResponse, attributes.call.context.remove<T>(attributes.number(kDestroyedHandle))->async_events.retire());
-};
-return {T::kType, id, run, {handle(kDestroyedHandle, T::kType), sized_as<uint32_t>(kResponse)}};
+  const auto run = [](Attributes& attributes) {
+    attributes.put(kResponse,
+                   attributes.call.context.remove<T>(attributes.number(kDestroyedHandle))
+                       ->async_events.retire());
+  };
+  return {T::kType, id, run, {handle(kDestroyedHandle, T::kType), sized_as<uint32_t>(kResponse)}};
 }
 
-constexpr AttributeSpec async_file(uint16_t id) { return AttributeSpec{id, AttributeSpec::kAsyncFile}.optional(); }
+constexpr AttributeSpec async_file(uint16_t id) {
+  return AttributeSpec{id, AttributeSpec::kAsyncFile}.optional();
+}
 
 }  // namespace
 
 std::span<const Method> object_methods() {
-static const Method methods[] = {
-{UVERBS_OBJECT_ASYNC_EVENT, UVERBS_METHOD_ASYNC_EVENT_ALLOC, alloc_async_file, {new_object(UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE)}},
-{Cq::kType, UVERBS_METHOD_CQ_CREATE, create_cq, {new_object(UVERBS_ATTR_CREATE_CQ_HANDLE), sized_as<uint32_t>(UVERBS_ATTR_CREATE_CQ_CQE),
-sized_as<uint64_t>(UVERBS_ATTR_CREATE_CQ_USER_HANDLE), AttributeSpec{UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL, AttributeSpec::kCompletionFile}.optional(),
-sized_as<uint32_t>(UVERBS_ATTR_CREATE_CQ_COMP_VECTOR), flag_set(UVERBS_ATTR_CREATE_CQ_FLAGS).optional(), sized_as<uint32_t>(UVERBS_ATTR_CREATE_CQ_RESP_CQE),
-async_file(UVERBS_ATTR_CREATE_CQ_EVENT_FD), kDriverIn, kDriverOut}},
-{Cq::kType, UVERBS_METHOD_CQ_DESTROY, destroy_cq, {handle(kDestroyedHandle, Cq::kType), sized_as<ib_uverbs_destroy_cq_resp>(UVERBS_ATTR_DESTROY_CQ_RESP)}},
-{Srq::kType, UVERBS_METHOD_SRQ_CREATE, create_srq, {new_object(UVERBS_ATTR_CREATE_SRQ_HANDLE), handle(UVERBS_ATTR_CREATE_SRQ_PD_HANDLE, Pd::kType),
-constant(UVERBS_ATTR_CREATE_SRQ_TYPE), sized_as<uint64_t>(UVERBS_ATTR_CREATE_SRQ_USER_HANDLE), sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_MAX_WR),
-sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_MAX_SGE), sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_LIMIT), handle(UVERBS_ATTR_CREATE_SRQ_XRCD_HANDLE, UVERBS_OBJECT_XRCD).optional(),
-handle(UVERBS_ATTR_CREATE_SRQ_CQ_HANDLE, Cq::kType).optional(), sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_MAX_NUM_TAGS).optional(), async_file(UVERBS_ATTR_CREATE_SRQ_EVENT_FD),
-sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_RESP_MAX_WR), sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_RESP_MAX_SGE), sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_RESP_SRQ_NUM).optional(), kDriverIn, kDriverOut}},
-{Qp::kType, UVERBS_METHOD_QP_CREATE, create_qp, {new_object(UVERBS_ATTR_CREATE_QP_HANDLE), handle(UVERBS_ATTR_CREATE_QP_XRCD_HANDLE, UVERBS_OBJECT_XRCD).optional(),
-handle(UVERBS_ATTR_CREATE_QP_PD_HANDLE, Pd::kType).optional(), handle(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE, Srq::kType).optional(),
-handle(UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE, Cq::kType).optional(), handle(UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE, Cq::kType).optional(),
-handle(UVERBS_ATTR_CREATE_QP_IND_TABLE_HANDLE, UVERBS_OBJECT_RWQ_IND_TBL).optional(), sized_as<uint64_t>(UVERBS_ATTR_CREATE_QP_USER_HANDLE),
-{UVERBS_ATTR_CREATE_QP_CAP, AttributeSpec::kStruct, sizeof(ib_uverbs_qp_cap), sizeof(ib_uverbs_qp_cap)}, constant(UVERBS_ATTR_CREATE_QP_TYPE),
-flag_set(UVERBS_ATTR_CREATE_QP_FLAGS).optional(), sized_as<uint32_t>(UVERBS_ATTR_CREATE_QP_SOURCE_QPN).optional(), async_file(UVERBS_ATTR_CREATE_QP_EVENT_FD),
-at_least(UVERBS_ATTR_CREATE_QP_RESP_CAP, sizeof(ib_uverbs_qp_cap)), sized_as<uint32_t>(UVERBS_ATTR_CREATE_QP_RESP_QP_NUM), kDriverIn, kDriverOut}},
-{Mr::kType, UVERBS_METHOD_QUERY_MR, query_mr, {handle(UVERBS_ATTR_QUERY_MR_HANDLE, Mr::kType), sized_as<uint32_t>(UVERBS_ATTR_QUERY_MR_RESP_LKEY),
-sized_as<uint32_t>(UVERBS_ATTR_QUERY_MR_RESP_RKEY), sized_as<uint64_t>(UVERBS_ATTR_QUERY_MR_RESP_LENGTH), sized_as<uint64_t>(UVERBS_ATTR_QUERY_MR_RESP_IOVA).optional()}},
-counting_destroy_method<Srq, UVERBS_ATTR_DESTROY_SRQ_RESP>(UVERBS_METHOD_SRQ_DESTROY),
-counting_destroy_method<Qp, UVERBS_ATTR_DESTROY_QP_RESP>(UVERBS_METHOD_QP_DESTROY),
-destroy_method<Pd>(UVERBS_METHOD_PD_DESTROY),
-destroy_method<Mr>(UVERBS_METHOD_MR_DESTROY),
-destroy_method<Mw>(UVERBS_METHOD_MW_DESTROY),
-destroy_method<Flow>(UVERBS_METHOD_FLOW_DESTROY),
-};
-return methods;
+  static const Method methods[] = {
+      {UVERBS_OBJECT_ASYNC_EVENT,
+       UVERBS_METHOD_ASYNC_EVENT_ALLOC,
+       alloc_async_file,
+       {new_object(UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE)}},
+      {Cq::kType,
+       UVERBS_METHOD_CQ_CREATE,
+       create_cq,
+       {new_object(UVERBS_ATTR_CREATE_CQ_HANDLE), sized_as<uint32_t>(UVERBS_ATTR_CREATE_CQ_CQE),
+        sized_as<uint64_t>(UVERBS_ATTR_CREATE_CQ_USER_HANDLE),
+        AttributeSpec{UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL, AttributeSpec::kCompletionFile}
+            .optional(),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_CQ_COMP_VECTOR),
+        flag_set(UVERBS_ATTR_CREATE_CQ_FLAGS).optional(),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_CQ_RESP_CQE),
+        async_file(UVERBS_ATTR_CREATE_CQ_EVENT_FD), kDriverIn, kDriverOut}},
+      {Cq::kType,
+       UVERBS_METHOD_CQ_DESTROY,
+       destroy_cq,
+       {handle(kDestroyedHandle, Cq::kType),
+        sized_as<ib_uverbs_destroy_cq_resp>(UVERBS_ATTR_DESTROY_CQ_RESP)}},
+      {Srq::kType,
+       UVERBS_METHOD_SRQ_CREATE,
+       create_srq,
+       {new_object(UVERBS_ATTR_CREATE_SRQ_HANDLE),
+        handle(UVERBS_ATTR_CREATE_SRQ_PD_HANDLE, Pd::kType), constant(UVERBS_ATTR_CREATE_SRQ_TYPE),
+        sized_as<uint64_t>(UVERBS_ATTR_CREATE_SRQ_USER_HANDLE),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_MAX_WR),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_MAX_SGE),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_LIMIT),
+        handle(UVERBS_ATTR_CREATE_SRQ_XRCD_HANDLE, UVERBS_OBJECT_XRCD).optional(),
+        handle(UVERBS_ATTR_CREATE_SRQ_CQ_HANDLE, Cq::kType).optional(),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_MAX_NUM_TAGS).optional(),
+        async_file(UVERBS_ATTR_CREATE_SRQ_EVENT_FD),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_RESP_MAX_WR),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_RESP_MAX_SGE),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_SRQ_RESP_SRQ_NUM).optional(), kDriverIn, kDriverOut}},
+      {Qp::kType,
+       UVERBS_METHOD_QP_CREATE,
+       create_qp,
+       {new_object(UVERBS_ATTR_CREATE_QP_HANDLE),
+        handle(UVERBS_ATTR_CREATE_QP_XRCD_HANDLE, UVERBS_OBJECT_XRCD).optional(),
+        handle(UVERBS_ATTR_CREATE_QP_PD_HANDLE, Pd::kType).optional(),
+        handle(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE, Srq::kType).optional(),
+        handle(UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE, Cq::kType).optional(),
+        handle(UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE, Cq::kType).optional(),
+        handle(UVERBS_ATTR_CREATE_QP_IND_TABLE_HANDLE, UVERBS_OBJECT_RWQ_IND_TBL).optional(),
+        sized_as<uint64_t>(UVERBS_ATTR_CREATE_QP_USER_HANDLE),
+        {UVERBS_ATTR_CREATE_QP_CAP, AttributeSpec::kStruct, sizeof(ib_uverbs_qp_cap),
+         sizeof(ib_uverbs_qp_cap)},
+        constant(UVERBS_ATTR_CREATE_QP_TYPE),
+        flag_set(UVERBS_ATTR_CREATE_QP_FLAGS).optional(),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_QP_SOURCE_QPN).optional(),
+        async_file(UVERBS_ATTR_CREATE_QP_EVENT_FD),
+        at_least(UVERBS_ATTR_CREATE_QP_RESP_CAP, sizeof(ib_uverbs_qp_cap)),
+        sized_as<uint32_t>(UVERBS_ATTR_CREATE_QP_RESP_QP_NUM),
+        kDriverIn,
+        kDriverOut}},
+      {Mr::kType,
+       UVERBS_METHOD_QUERY_MR,
+       query_mr,
+       {handle(UVERBS_ATTR_QUERY_MR_HANDLE, Mr::kType),
+        sized_as<uint32_t>(UVERBS_ATTR_QUERY_MR_RESP_LKEY),
+        sized_as<uint32_t>(UVERBS_ATTR_QUERY_MR_RESP_RKEY),
+        sized_as<uint64_t>(UVERBS_ATTR_QUERY_MR_RESP_LENGTH),
+        sized_as<uint64_t>(UVERBS_ATTR_QUERY_MR_RESP_IOVA).optional()}},
+      counting_destroy_method<Srq, UVERBS_ATTR_DESTROY_SRQ_RESP>(UVERBS_METHOD_SRQ_DESTROY),
+      counting_destroy_method<Qp, UVERBS_ATTR_DESTROY_QP_RESP>(UVERBS_METHOD_QP_DESTROY),
+      destroy_method<Pd>(UVERBS_METHOD_PD_DESTROY),
+      destroy_method<Mr>(UVERBS_METHOD_MR_DESTROY),
+      destroy_method<Mw>(UVERBS_METHOD_MW_DESTROY),
+      destroy_method<Flow>(UVERBS_METHOD_FLOW_DESTROY),
+  };
+  return methods;
 }
 
 }  // namespace runtime

@@ -10,114 +10,138 @@ namespace {
 
 template <class Request>
 void create_qp_from(Call& call, const Request& request, uint32_t flags) {
-// Loopback blocking, cross-channel, managed send and receive, FCS, VLAN, source QPN, padding.
-constexpr uint32_t kKnownFlags = 0xf1e;
-Context& context = call.context;
-driver::check_qp_type(request.qp_type);
-context.require_started();
-Qp::Setup setup{.type = request.qp_type,
-.capacity = {request.max_send_wr, request.max_recv_wr, request.max_send_sge, request.max_recv_sge, request.max_inline_data},
-.flags = flags | (request.sq_sig_all ? uint32_t{IB_UVERBS_QP_CREATE_SQ_SIG_ALL} : 0U), .cookie = request.user_handle, .async_file = context.default_async_file};
-if (request.is_srq) setup.srq = context.find<Srq>(request.srq_handle);
-setup.receive_cq = context.find<Cq>(request.recv_cq_handle);
-setup.send_cq = context.find<Cq>(request.send_cq_handle);
-setup.pd = context.find<Pd>(request.pd_handle);
-require(!(flags & ~kKnownFlags));
-auto qp = driver::create_qp(call, setup);
+  // Loopback blocking, cross-channel, managed send and receive, FCS, VLAN, source QPN, padding.
+  constexpr uint32_t kKnownFlags = 0xf1e;
+  Context& context = call.context;
+  driver::check_qp_type(request.qp_type);
+  context.require_started();
+  Qp::Setup setup{
+      .type = request.qp_type,
+      .capacity = {request.max_send_wr, request.max_recv_wr, request.max_send_sge,
+                   request.max_recv_sge, request.max_inline_data},
+      .flags = flags | (request.sq_sig_all ? uint32_t{IB_UVERBS_QP_CREATE_SQ_SIG_ALL} : 0U),
+      .cookie = request.user_handle,
+      .async_file = context.default_async_file};
+  if (request.is_srq) setup.srq = context.find<Srq>(request.srq_handle);
+  setup.receive_cq = context.find<Cq>(request.recv_cq_handle);
+  setup.send_cq = context.find<Cq>(request.send_cq_handle);
+  setup.pd = context.find<Pd>(request.pd_handle);
+  require(!(flags & ~kKnownFlags));
+  auto qp = driver::create_qp(call, setup);
 
-ib_uverbs_ex_create_qp_resp response{};
-const ib_uverbs_qp_cap granted = qp->capacity();
-response.base.qp_handle = context.next_handle();
-response.base.qpn = qp->number;
-std::memcpy(&response.base.max_send_wr, &granted, sizeof granted);
-response.response_length = call.response_length<decltype(response)>();
-call.respond(response);
-context.add(std::move(qp));
+  ib_uverbs_ex_create_qp_resp response{};
+  const ib_uverbs_qp_cap granted = qp->capacity();
+  response.base.qp_handle = context.next_handle();
+  response.base.qpn = qp->number;
+  std::memcpy(&response.base.max_send_wr, &granted, sizeof granted);
+  response.response_length = call.response_length<decltype(response)>();
+  call.respond(response);
+  context.add(std::move(qp));
 }
 
-void create_qp(Call& call) { create_qp_from(call, call.request<ib_uverbs_create_qp>(), 0); }
+void create_qp(Call& call) {
+  create_qp_from(call, call.request<ib_uverbs_create_qp>(), 0);
+}
 
 void ex_create_qp(Call& call) {
-const auto request = call.request<ib_uverbs_ex_create_qp>();
-require(!(request.comp_mask & ~IB_UVERBS_CREATE_QP_SUP_COMP_MASK) && request.reserved == 0);
-require(request.comp_mask == 0, EOPNOTSUPP);
-create_qp_from(call, request, request.create_flags);
+  const auto request = call.request<ib_uverbs_ex_create_qp>();
+  require(!(request.comp_mask & ~IB_UVERBS_CREATE_QP_SUP_COMP_MASK) && request.reserved == 0);
+  require(request.comp_mask == 0, EOPNOTSUPP);
+  create_qp_from(call, request, request.create_flags);
 }
 
 void legacy_modify_qp(Call& call) {
-const auto request = call.request<ib_uverbs_modify_qp>();
-require(!(request.attr_mask & ~kStandardQpAttributes), EOPNOTSUPP);
-modify_qp(*call.context.find<Qp>(request.qp_handle), request);
+  const auto request = call.request<ib_uverbs_modify_qp>();
+  require(!(request.attr_mask & ~kStandardQpAttributes), EOPNOTSUPP);
+  modify_qp(*call.context.find<Qp>(request.qp_handle), request);
 }
 
 void ex_modify_qp(Call& call) {
-const auto request = call.request<ib_uverbs_ex_modify_qp>();
-require(!(request.base.attr_mask & ~kStandardQpAttributes), EOPNOTSUPP);  // mlx4 has no rate limit
-modify_qp(*call.context.find<Qp>(request.base.qp_handle), request.base);
-call.respond(ib_uverbs_ex_modify_qp_resp{.response_length = call.response_length<ib_uverbs_ex_modify_qp_resp>()});
+  const auto request = call.request<ib_uverbs_ex_modify_qp>();
+  require(!(request.base.attr_mask & ~kStandardQpAttributes),
+          EOPNOTSUPP);  // mlx4 has no rate limit
+  modify_qp(*call.context.find<Qp>(request.base.qp_handle), request.base);
+  call.respond(ib_uverbs_ex_modify_qp_resp{
+      .response_length = call.response_length<ib_uverbs_ex_modify_qp_resp>()});
 }
 
-void legacy_query_qp(Call& call) { call.respond(query_qp(*call.context.find<Qp>(call.request<ib_uverbs_query_qp>().qp_handle))); }
+void legacy_query_qp(Call& call) {
+  call.respond(query_qp(*call.context.find<Qp>(call.request<ib_uverbs_query_qp>().qp_handle)));
+}
 
 void destroy_qp(Call& call) {
-const auto qp = call.context.remove<Qp>(call.request<ib_uverbs_destroy_qp>().qp_handle);
-call.respond(ib_uverbs_destroy_qp_resp{qp->async_events.retire()});
+  const auto qp = call.context.remove<Qp>(call.request<ib_uverbs_destroy_qp>().qp_handle);
+  call.respond(ib_uverbs_destroy_qp_resp{qp->async_events.retire()});
 }
 
 void attach_mcast(Call& call) {
-const auto request = call.request<ib_uverbs_attach_mcast>();
-call.context.fabric.steering.join(*call.context.find<Qp>(request.qp_handle), Gid::from(request.gid), request.mlid);
+  const auto request = call.request<ib_uverbs_attach_mcast>();
+  call.context.fabric.steering.join(*call.context.find<Qp>(request.qp_handle),
+                                    Gid::from(request.gid), request.mlid);
 }
 
 void detach_mcast(Call& call) {
-const auto request = call.request<ib_uverbs_detach_mcast>();
-call.context.fabric.steering.leave(*call.context.find<Qp>(request.qp_handle), Gid::from(request.gid), request.mlid);
+  const auto request = call.request<ib_uverbs_detach_mcast>();
+  call.context.fabric.steering.leave(*call.context.find<Qp>(request.qp_handle),
+                                     Gid::from(request.gid), request.mlid);
 }
 
 void create_flow(Call& call) {
-constexpr uint32_t kKnownFlags = 7, kMaxSpecs = 10;
-Memory& memory = call.caller.memory();
-const auto request = memory.load<ib_uverbs_create_flow>(call.core_in.address);
-const ib_uverbs_flow_attr& attributes = request.flow_attr;
-const bool is_default = attributes.type == Flow::kAllDefault || attributes.type == Flow::kMulticastDefault;
-require(request.comp_mask == 0 && attributes.flags <= kKnownFlags && !(is_default && attributes.flags & Flow::kDontTrap));
-require(attributes.num_of_specs <= kMaxSpecs && attributes.size <= attributes.num_of_specs * sizeof(ib_uverbs_flow_spec_ipv6));
-require(attributes.reserved[0] == 0 && attributes.reserved[1] == 0);
-require(sizeof request + attributes.size <= call.core_in.length, ENOSPC);
-std::vector<uint8_t> specs(attributes.size);
-memory.copy_in(call.core_in.address + sizeof request, specs.data(), specs.size());
-call.require_clear_from(sizeof request + specs.size());
+  constexpr uint32_t kKnownFlags = 7, kMaxSpecs = 10;
+  Memory& memory = call.caller.memory();
+  const auto request = memory.load<ib_uverbs_create_flow>(call.core_in.address);
+  const ib_uverbs_flow_attr& attributes = request.flow_attr;
+  const bool is_default =
+      attributes.type == Flow::kAllDefault || attributes.type == Flow::kMulticastDefault;
+  require(request.comp_mask == 0 && attributes.flags <= kKnownFlags &&
+          !(is_default && attributes.flags & Flow::kDontTrap));
+  require(attributes.num_of_specs <= kMaxSpecs &&
+          attributes.size <= attributes.num_of_specs * sizeof(ib_uverbs_flow_spec_ipv6));
+  require(attributes.reserved[0] == 0 && attributes.reserved[1] == 0);
+  require(sizeof request + attributes.size <= call.core_in.length, ENOSPC);
+  std::vector<uint8_t> specs(attributes.size);
+  memory.copy_in(call.core_in.address + sizeof request, specs.data(), specs.size());
+  call.require_clear_from(sizeof request + specs.size());
 
-call.context.require_started();
-require(attributes.port == kPort);
-auto qp = call.context.find<Qp>(request.qp_handle);
-require(qp->type() == IB_UVERBS_QPT_UD || qp->type() == IB_UVERBS_QPT_RAW_PACKET);
-auto flow = std::make_shared<Flow>(call.context.fabric.steering, std::move(qp), attributes, specs);
-call.respond(ib_uverbs_create_flow_resp{.flow_handle = call.context.next_handle()});
-call.context.add(std::move(flow));
+  call.context.require_started();
+  require(attributes.port == kPort);
+  auto qp = call.context.find<Qp>(request.qp_handle);
+  require(qp->type() == IB_UVERBS_QPT_UD || qp->type() == IB_UVERBS_QPT_RAW_PACKET);
+  auto flow =
+      std::make_shared<Flow>(call.context.fabric.steering, std::move(qp), attributes, specs);
+  call.respond(ib_uverbs_create_flow_resp{.flow_handle = call.context.next_handle()});
+  call.context.add(std::move(flow));
 }
 
 void destroy_flow(Call& call) {
-const auto request = call.request<ib_uverbs_destroy_flow>();
-require(request.comp_mask == 0);
-call.context.remove<Flow>(request.flow_handle);
+  const auto request = call.request<ib_uverbs_destroy_flow>();
+  require(request.comp_mask == 0);
+  call.context.remove<Flow>(request.flow_handle);
 }
 
 constexpr Command kCommands[] = {
-{IB_USER_VERBS_CMD_MODIFY_QP, legacy_modify_qp, sizeof(ib_uverbs_modify_qp)},
-{kExtended | IB_USER_VERBS_EX_CMD_MODIFY_QP, ex_modify_qp, sizeof(ib_uverbs_modify_qp), sizeof(ib_uverbs_ex_modify_qp_resp)},
-{IB_USER_VERBS_CMD_CREATE_QP, create_qp, sizeof(ib_uverbs_create_qp), sizeof(ib_uverbs_create_qp_resp), kDriverData},
-{kExtended | IB_USER_VERBS_EX_CMD_CREATE_QP, ex_create_qp, offsetof(ib_uverbs_ex_create_qp, create_flags), sizeof(ib_uverbs_ex_create_qp_resp)},
-{IB_USER_VERBS_CMD_QUERY_QP, legacy_query_qp, sizeof(ib_uverbs_query_qp), sizeof(ib_uverbs_query_qp_resp)},
-{IB_USER_VERBS_CMD_DESTROY_QP, destroy_qp, sizeof(ib_uverbs_destroy_qp), sizeof(ib_uverbs_destroy_qp_resp)},
-{IB_USER_VERBS_CMD_ATTACH_MCAST, attach_mcast, sizeof(ib_uverbs_attach_mcast)},
-{IB_USER_VERBS_CMD_DETACH_MCAST, detach_mcast, sizeof(ib_uverbs_detach_mcast)},
-{kExtended | IB_USER_VERBS_EX_CMD_CREATE_FLOW, create_flow, sizeof(ib_uverbs_create_flow), sizeof(ib_uverbs_create_flow_resp)},
-{kExtended | IB_USER_VERBS_EX_CMD_DESTROY_FLOW, destroy_flow, sizeof(ib_uverbs_destroy_flow)},
+    {IB_USER_VERBS_CMD_MODIFY_QP, legacy_modify_qp, sizeof(ib_uverbs_modify_qp)},
+    {kExtended | IB_USER_VERBS_EX_CMD_MODIFY_QP, ex_modify_qp, sizeof(ib_uverbs_modify_qp),
+     sizeof(ib_uverbs_ex_modify_qp_resp)},
+    {IB_USER_VERBS_CMD_CREATE_QP, create_qp, sizeof(ib_uverbs_create_qp),
+     sizeof(ib_uverbs_create_qp_resp), kDriverData},
+    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_QP, ex_create_qp,
+     offsetof(ib_uverbs_ex_create_qp, create_flags), sizeof(ib_uverbs_ex_create_qp_resp)},
+    {IB_USER_VERBS_CMD_QUERY_QP, legacy_query_qp, sizeof(ib_uverbs_query_qp),
+     sizeof(ib_uverbs_query_qp_resp)},
+    {IB_USER_VERBS_CMD_DESTROY_QP, destroy_qp, sizeof(ib_uverbs_destroy_qp),
+     sizeof(ib_uverbs_destroy_qp_resp)},
+    {IB_USER_VERBS_CMD_ATTACH_MCAST, attach_mcast, sizeof(ib_uverbs_attach_mcast)},
+    {IB_USER_VERBS_CMD_DETACH_MCAST, detach_mcast, sizeof(ib_uverbs_detach_mcast)},
+    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_FLOW, create_flow, sizeof(ib_uverbs_create_flow),
+     sizeof(ib_uverbs_create_flow_resp)},
+    {kExtended | IB_USER_VERBS_EX_CMD_DESTROY_FLOW, destroy_flow, sizeof(ib_uverbs_destroy_flow)},
 };
 
 }  // namespace
 
-std::span<const Command> qp_commands() { return kCommands; }
+std::span<const Command> qp_commands() {
+  return kCommands;
+}
 
 }  // namespace runtime

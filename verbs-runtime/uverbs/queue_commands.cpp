@@ -11,91 +11,116 @@ namespace {
 
 template <class Request>
 void create_cq_from(Call& call, const Request& request, uint32_t flags) {
-Context& context = call.context;
-require(request.comp_vector < kCompletionVectors);
-context.require_started();
-Cq::Setup setup{.entries = request.cqe, .flags = flags, .cookie = request.user_handle, .async_file = context.default_async_file};
-if (request.comp_channel >= 0) setup.channel = context.event_file(call.caller, request.comp_channel, EventFile::Kind::kCompletion);
-auto cq = driver::create_cq(call, setup);
-ib_uverbs_ex_create_cq_resp response{};
-response.base.cq_handle = context.next_handle();
-response.base.cqe = cq->capacity();
-response.response_length = call.response_length<decltype(response)>();
-call.respond(response);
-context.add(std::move(cq));
+  Context& context = call.context;
+  require(request.comp_vector < kCompletionVectors);
+  context.require_started();
+  Cq::Setup setup{.entries = request.cqe,
+                  .flags = flags,
+                  .cookie = request.user_handle,
+                  .async_file = context.default_async_file};
+  if (request.comp_channel >= 0)
+    setup.channel =
+        context.event_file(call.caller, request.comp_channel, EventFile::Kind::kCompletion);
+  auto cq = driver::create_cq(call, setup);
+  ib_uverbs_ex_create_cq_resp response{};
+  response.base.cq_handle = context.next_handle();
+  response.base.cqe = cq->capacity();
+  response.response_length = call.response_length<decltype(response)>();
+  call.respond(response);
+  context.add(std::move(cq));
 }
 
-void create_cq(Call& call) { create_cq_from(call, call.request<ib_uverbs_create_cq>(), 0); }
+void create_cq(Call& call) {
+  create_cq_from(call, call.request<ib_uverbs_create_cq>(), 0);
+}
 
 void ex_create_cq(Call& call) {
-const auto request = call.request<ib_uverbs_ex_create_cq>();
-require(request.comp_mask == 0 && request.reserved == 0);
-create_cq_from(call, request, request.flags);
+  const auto request = call.request<ib_uverbs_ex_create_cq>();
+  require(request.comp_mask == 0 && request.reserved == 0);
+  create_cq_from(call, request, request.flags);
 }
 
 void resize_cq(Call& call) {
-const auto request = call.request<ib_uverbs_resize_cq>();
-const auto cq = call.context.find<Cq>(request.cq_handle);
-Cq::check_entries(request.cqe);
-cq->resize(request.cqe, call.driver_request<mlx4_ib_resize_cq>().buf_addr);
-call.respond(ib_uverbs_resize_cq_resp{.cqe = cq->capacity()});
+  const auto request = call.request<ib_uverbs_resize_cq>();
+  const auto cq = call.context.find<Cq>(request.cq_handle);
+  Cq::check_entries(request.cqe);
+  cq->resize(request.cqe, call.driver_request<mlx4_ib_resize_cq>().buf_addr);
+  call.respond(ib_uverbs_resize_cq_resp{.cqe = cq->capacity()});
 }
 
 void destroy_cq(Call& call) {
-const auto cq = call.context.remove<Cq>(call.request<ib_uverbs_destroy_cq>().cq_handle);
-call.respond(ib_uverbs_destroy_cq_resp{cq->completion_events.retire(), cq->async_events.retire()});
+  const auto cq = call.context.remove<Cq>(call.request<ib_uverbs_destroy_cq>().cq_handle);
+  call.respond(
+      ib_uverbs_destroy_cq_resp{cq->completion_events.retire(), cq->async_events.retire()});
 }
 
 template <class Request>
 void create_srq_from(Call& call, const Request& request) {
-Context& context = call.context;
-context.require_started();
-auto srq = driver::create_srq(call, {.pd = context.find<Pd>(request.pd_handle), .max_wr = request.max_wr, .max_sge = request.max_sge,
-.cookie = request.user_handle, .async_file = context.default_async_file});
-call.respond(ib_uverbs_create_srq_resp{.srq_handle = context.next_handle(), .max_wr = srq->max_wr(), .max_sge = srq->max_sge()});
-context.add(std::move(srq));
+  Context& context = call.context;
+  context.require_started();
+  auto srq = driver::create_srq(call, {.pd = context.find<Pd>(request.pd_handle),
+                                       .max_wr = request.max_wr,
+                                       .max_sge = request.max_sge,
+                                       .cookie = request.user_handle,
+                                       .async_file = context.default_async_file});
+  call.respond(ib_uverbs_create_srq_resp{
+      .srq_handle = context.next_handle(), .max_wr = srq->max_wr(), .max_sge = srq->max_sge()});
+  context.add(std::move(srq));
 }
 
-void create_srq(Call& call) { create_srq_from(call, call.request<ib_uverbs_create_srq>()); }
+void create_srq(Call& call) {
+  create_srq_from(call, call.request<ib_uverbs_create_srq>());
+}
 
 void create_xsrq(Call& call) {
-const auto request = call.request<ib_uverbs_create_xsrq>();
-require(request.srq_type == IB_UVERBS_SRQT_BASIC, EOPNOTSUPP);
-create_srq_from(call, request);
+  const auto request = call.request<ib_uverbs_create_xsrq>();
+  require(request.srq_type == IB_UVERBS_SRQT_BASIC, EOPNOTSUPP);
+  create_srq_from(call, request);
 }
 
 void modify_srq(Call& call) {
-constexpr uint32_t kResize = 1, kLimit = 2;
-const auto request = call.request<ib_uverbs_modify_srq>();
-const auto srq = call.context.find<Srq>(request.srq_handle);
-require(!(request.attr_mask & kResize));
-if (request.attr_mask & kLimit) srq->arm(request.srq_limit);
+  constexpr uint32_t kResize = 1, kLimit = 2;
+  const auto request = call.request<ib_uverbs_modify_srq>();
+  const auto srq = call.context.find<Srq>(request.srq_handle);
+  require(!(request.attr_mask & kResize));
+  if (request.attr_mask & kLimit) srq->arm(request.srq_limit);
 }
 
 void query_srq(Call& call) {
-const auto srq = call.context.find<Srq>(call.request<ib_uverbs_query_srq>().srq_handle);
-call.respond(ib_uverbs_query_srq_resp{.max_wr = srq->max_wr(), .max_sge = srq->max_sge(), .srq_limit = srq->limit()});
+  const auto srq = call.context.find<Srq>(call.request<ib_uverbs_query_srq>().srq_handle);
+  call.respond(ib_uverbs_query_srq_resp{
+      .max_wr = srq->max_wr(), .max_sge = srq->max_sge(), .srq_limit = srq->limit()});
 }
 
 void destroy_srq(Call& call) {
-const auto srq = call.context.remove<Srq>(call.request<ib_uverbs_destroy_srq>().srq_handle);
-call.respond(ib_uverbs_destroy_srq_resp{srq->async_events.retire()});
+  const auto srq = call.context.remove<Srq>(call.request<ib_uverbs_destroy_srq>().srq_handle);
+  call.respond(ib_uverbs_destroy_srq_resp{srq->async_events.retire()});
 }
 
 constexpr Command kCommands[] = {
-{IB_USER_VERBS_CMD_CREATE_CQ, create_cq, sizeof(ib_uverbs_create_cq), sizeof(ib_uverbs_create_cq_resp), kDriverData},
-{kExtended | IB_USER_VERBS_EX_CMD_CREATE_CQ, ex_create_cq, sizeof(ib_uverbs_ex_create_cq), sizeof(ib_uverbs_ex_create_cq_resp)},
-{IB_USER_VERBS_CMD_RESIZE_CQ, resize_cq, sizeof(ib_uverbs_resize_cq), sizeof(ib_uverbs_resize_cq_resp), kDriverData},
-{IB_USER_VERBS_CMD_DESTROY_CQ, destroy_cq, sizeof(ib_uverbs_destroy_cq), sizeof(ib_uverbs_destroy_cq_resp)},
-{IB_USER_VERBS_CMD_CREATE_SRQ, create_srq, sizeof(ib_uverbs_create_srq), sizeof(ib_uverbs_create_srq_resp), kDriverData},
-{IB_USER_VERBS_CMD_CREATE_XSRQ, create_xsrq, sizeof(ib_uverbs_create_xsrq), sizeof(ib_uverbs_create_srq_resp), kDriverData},
-{IB_USER_VERBS_CMD_MODIFY_SRQ, modify_srq, sizeof(ib_uverbs_modify_srq), 0, kDriverData},
-{IB_USER_VERBS_CMD_QUERY_SRQ, query_srq, sizeof(ib_uverbs_query_srq), sizeof(ib_uverbs_query_srq_resp)},
-{IB_USER_VERBS_CMD_DESTROY_SRQ, destroy_srq, sizeof(ib_uverbs_destroy_srq), sizeof(ib_uverbs_destroy_srq_resp)},
+    {IB_USER_VERBS_CMD_CREATE_CQ, create_cq, sizeof(ib_uverbs_create_cq),
+     sizeof(ib_uverbs_create_cq_resp), kDriverData},
+    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_CQ, ex_create_cq, sizeof(ib_uverbs_ex_create_cq),
+     sizeof(ib_uverbs_ex_create_cq_resp)},
+    {IB_USER_VERBS_CMD_RESIZE_CQ, resize_cq, sizeof(ib_uverbs_resize_cq),
+     sizeof(ib_uverbs_resize_cq_resp), kDriverData},
+    {IB_USER_VERBS_CMD_DESTROY_CQ, destroy_cq, sizeof(ib_uverbs_destroy_cq),
+     sizeof(ib_uverbs_destroy_cq_resp)},
+    {IB_USER_VERBS_CMD_CREATE_SRQ, create_srq, sizeof(ib_uverbs_create_srq),
+     sizeof(ib_uverbs_create_srq_resp), kDriverData},
+    {IB_USER_VERBS_CMD_CREATE_XSRQ, create_xsrq, sizeof(ib_uverbs_create_xsrq),
+     sizeof(ib_uverbs_create_srq_resp), kDriverData},
+    {IB_USER_VERBS_CMD_MODIFY_SRQ, modify_srq, sizeof(ib_uverbs_modify_srq), 0, kDriverData},
+    {IB_USER_VERBS_CMD_QUERY_SRQ, query_srq, sizeof(ib_uverbs_query_srq),
+     sizeof(ib_uverbs_query_srq_resp)},
+    {IB_USER_VERBS_CMD_DESTROY_SRQ, destroy_srq, sizeof(ib_uverbs_destroy_srq),
+     sizeof(ib_uverbs_destroy_srq_resp)},
 };
 
 }  // namespace
 
-std::span<const Command> queue_commands() { return kCommands; }
+std::span<const Command> queue_commands() {
+  return kCommands;
+}
 
 }  // namespace runtime

@@ -5,63 +5,70 @@ namespace runtime {
 
 namespace {
 
-void frame_legacy(Call& call, const Command& command, const ib_uverbs_cmd_hdr& header, Buffer body) {
-size_t out = header.out_words * size_t{4};
-require(header.in_words * size_t{4} == sizeof header + body.length);
-// Libraries once sent DESTROY_CQ without its reserved member, and the kernel still takes that.
-if (command.opcode == IB_USER_VERBS_CMD_DESTROY_CQ && body.length == sizeof(uint64_t)) {
-body.length = command.request_size;
-} else {
-require(body.length >= command.request_size && out >= command.response_size, ENOSPC);
+void frame_legacy(Call& call, const Command& command, const ib_uverbs_cmd_hdr& header,
+                  Buffer body) {
+  size_t out = header.out_words * size_t{4};
+  require(header.in_words * size_t{4} == sizeof header + body.length);
+  // Libraries once sent DESTROY_CQ without its reserved member, and the kernel still takes that.
+  if (command.opcode == IB_USER_VERBS_CMD_DESTROY_CQ && body.length == sizeof(uint64_t)) {
+    body.length = command.request_size;
+  } else {
+    require(body.length >= command.request_size && out >= command.response_size, ENOSPC);
+  }
+
+  const uint64_t response =
+      command.response_size == 0 ? 0 : call.caller.memory().load<uint64_t>(body.address);
+  if (command.has_driver_data) {
+    call.driver_in = {body.address + command.request_size, body.length - command.request_size};
+    if (command.response_size != 0)
+      call.driver_out = {response + command.response_size, out - command.response_size};
+    body.length = command.request_size;
+    out = command.response_size;
+  }
+  call.core_in = body;
+  call.core_out = {response, out};
 }
 
-const uint64_t response = command.response_size == 0 ? 0 : call.caller.memory().load<uint64_t>(body.address);
-if (command.has_driver_data) {
-call.driver_in = {body.address + command.request_size, body.length - command.request_size};
-if (command.response_size != 0) call.driver_out = {response + command.response_size, out - command.response_size};
-body.length = command.request_size;
-out = command.response_size;
-}
-call.core_in = body;
-call.core_out = {response, out};
-}
+void frame_extended(Call& call, const Command& command, const ib_uverbs_cmd_hdr& header,
+                    Buffer body) {
+  constexpr size_t kWord = 8;
+  require(body.length >= sizeof(ib_uverbs_ex_cmd_hdr));
+  const auto extension = call.caller.memory().load<ib_uverbs_ex_cmd_hdr>(body.address);
+  call.core_in = {body.address + sizeof extension, header.in_words * kWord};
+  call.driver_in = {call.core_in.address + call.core_in.length,
+                    extension.provider_in_words * kWord};
+  call.core_out = {extension.response, header.out_words * kWord};
+  call.driver_out = {extension.response + call.core_out.length,
+                     extension.provider_out_words * kWord};
 
-void frame_extended(Call& call, const Command& command, const ib_uverbs_cmd_hdr& header, Buffer body) {
-constexpr size_t kWord = 8;
-require(body.length >= sizeof(ib_uverbs_ex_cmd_hdr));
-const auto extension = call.caller.memory().load<ib_uverbs_ex_cmd_hdr>(body.address);
-call.core_in = {body.address + sizeof extension, header.in_words * kWord};
-call.driver_in = {call.core_in.address + call.core_in.length, extension.provider_in_words * kWord};
-call.core_out = {extension.response, header.out_words * kWord};
-call.driver_out = {extension.response + call.core_out.length, extension.provider_out_words * kWord};
-
-require(sizeof extension + call.core_in.length + call.driver_in.length == body.length);
-require(call.core_in.length >= command.request_size, ENOSPC);
-require(extension.cmd_hdr_reserved == 0);
-require((extension.response != 0) == (call.core_out.length + call.driver_out.length != 0));
-require(extension.response == 0 || call.core_out.length >= command.response_size, ENOSPC);
+  require(sizeof extension + call.core_in.length + call.driver_in.length == body.length);
+  require(call.core_in.length >= command.request_size, ENOSPC);
+  require(extension.cmd_hdr_reserved == 0);
+  require((extension.response != 0) == (call.core_out.length + call.driver_out.length != 0));
+  require(extension.response == 0 || call.core_out.length >= command.response_size, ENOSPC);
 }
 
 }  // namespace
 
 const Command& find_command(uint32_t opcode) {
-require(!(opcode & ~(kExtended | IB_USER_VERBS_CMD_COMMAND_MASK)));
-for (const auto& group : {qp_commands(), queue_commands(), memory_commands(), device_commands()}) {
-for (const Command& command : group) {
-if (command.opcode == opcode) return command;
-}
-}
-refuse(EOPNOTSUPP);
+  require(!(opcode & ~(kExtended | IB_USER_VERBS_CMD_COMMAND_MASK)));
+  for (const auto& group :
+       {qp_commands(), queue_commands(), memory_commands(), device_commands()}) {
+    for (const Command& command : group) {
+      if (command.opcode == opcode) return command;
+    }
+  }
+  refuse(EOPNOTSUPP);
 }
 
 void run_write(Context& context, Caller& caller, uint64_t buffer, uint64_t count) {
-require(count >= sizeof(ib_uverbs_cmd_hdr));
-const auto header = caller.memory().load<ib_uverbs_cmd_hdr>(buffer);
-const Command& command = find_command(header.command);
-Call call{context, caller};
-const Buffer body{buffer + sizeof header, count - sizeof header};
-(header.command & kExtended ? frame_extended : frame_legacy)(call, command, header, body);
-command.run(call);
+  require(count >= sizeof(ib_uverbs_cmd_hdr));
+  const auto header = caller.memory().load<ib_uverbs_cmd_hdr>(buffer);
+  const Command& command = find_command(header.command);
+  Call call{context, caller};
+  const Buffer body{buffer + sizeof header, count - sizeof header};
+  (header.command & kExtended ? frame_extended : frame_legacy)(call, command, header, body);
+  command.run(call);
 }
 
 }  // namespace runtime

@@ -26,7 +26,7 @@ Capture::Capture(const std::string& path) : path_(path) {
     throw std::runtime_error("cannot write " + path + ": " + cause);
   }
   // Now, so that a fork does not inherit the file's header in a buffer.
-  if (pcap_dump_flush(dumper_) != 0) error_ = errno;
+  push();
 }
 
 Capture::~Capture() {
@@ -44,8 +44,12 @@ void Capture::write(Bytes frame) {
   if (std::ferror(pcap_dump_file(dumper_))) error_ = errno;
 }
 
-void Capture::flush() {
+void Capture::push() {
   if (error_ == 0 && pcap_dump_flush(dumper_) != 0) error_ = errno;
+}
+
+void Capture::flush() {
+  push();
   if (error_ != 0) throw std::runtime_error("cannot write " + path_ + ": " + std::strerror(error_));
 }
 

@@ -19,6 +19,8 @@ class Capture {
   ~Capture();
 
   void write(Bytes frame);
+  // Writes out what is buffered.
+  void push();
   // Throws as the constructor does if any frame was lost.
   void flush();
 

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Takes trapped system calls, and hands those that are ours to the device's files.
+#pragma once
+
+#include <list>
+
+#include "verbs-runtime/launcher/path_calls.h"
+
+namespace runtime {
+
+class Dispatcher {
+ public:
+  Dispatcher(int listener, const FileTable& files, const FileTree& tree,
+             std::function<Fd(const Node&)> open_node);
+
+  // Serves one call. True if it was a command to the device.
+  bool serve_next();
+  // Tries again the writes that were waiting for an event, where one has come.
+  void resume_sleepers();
+
+ private:
+  struct Sleeper {
+    seccomp_notif notice;
+    std::weak_ptr<File> file;
+  };
+  struct Cancelled {
+    seccomp_data call;
+    Journal::Record record;
+    int64_t result;
+  };
+
+  void run_command(TrappedCall& call, const std::shared_ptr<File>& file);
+  bool repeats_cancelled(TrappedCall& call);
+
+  int listener_;
+  const FileTable& files_;
+  const FileTree& tree_;
+  std::function<Fd(const Node&)> open_node_;
+  std::list<Sleeper> sleepers_;
+  std::map<uint32_t, Cancelled> cancelled_;  // by thread
+};
+
+}  // namespace runtime

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "verbs-runtime/launcher/file_tree.h"
+
+#include <endian.h>
+#include <net/if.h>
+#include <rdma/ib_user_verbs.h>
+#include <rdma/mlx4-abi.h>
+#include <rdma/rdma_user_cm.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "verbs-runtime/device/gid_table.h"
+
+namespace runtime {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr char kDevice[] = "/sys/class/infiniband/mlx4_0/";
+constexpr char kPortDirectory[] = "/sys/class/infiniband/mlx4_0/ports/1/";
+constexpr char kVerbs[] = "/sys/class/infiniband_verbs/uverbs0/";
+constexpr char kNodes[] = "/dev/infiniband/";
+
+template <class... Numbers>
+std::string formatted(const char* format, Numbers... numbers) {
+  char text[128];
+  std::snprintf(text, sizeof text, format, numbers...);
+  return text;
+}
+
+// As in 0002:c903:0000:0010.
+std::string in_groups(const void* data, size_t size) {
+  const auto* bytes = static_cast<const uint8_t*>(data);
+  std::string text;
+  for (size_t index = 0; index < size; index += 2)
+    text += formatted(index ? ":%02x%02x" : "%02x%02x", bytes[index], bytes[index + 1]);
+  return text;
+}
+
+bool is_within(const std::string& path, std::string_view directory) {
+  return path.starts_with(directory) &&
+         (path.size() == directory.size() || path[directory.size()] == '/');
+}
+
+}  // namespace
+
+FileTree::FileTree(const Port& port) : port_(port) {
+  const char* temporary = std::getenv("TMPDIR");
+  const std::string parent =
+      fs::absolute(temporary && *temporary ? temporary : "/tmp").lexically_normal();
+  std::string name = parent + "/uverbs-run.XXXXXX";
+  if (!mkdtemp(name.data()))
+    fail_with_errno("cannot make a directory in " + parent + " (set TMPDIR)");
+  root_ = fs::canonical(name);
+  // Readable by clients that change their user.
+  const mode_t mask = umask(022);
+  try {
+    fs::permissions(root_, fs::perms{0755});
+    populate();
+  } catch (...) {
+    remove();
+    throw;
+  }
+  umask(mask);
+}
+
+void FileTree::remove() noexcept {
+  std::error_code ignored;
+  fs::remove_all(root_, ignored);
+}
+
+void FileTree::put(const std::string& path, const std::string& line) const {
+  const fs::path whole = root_ + path;
+  fs::create_directories(whole.parent_path());
+  // Overwritten in place, so that a reader never finds it empty.
+  const std::string text = line + "\n";
+  const Fd file = Fd::open(whole, O_WRONLY | O_CREAT, 0644);
+  const auto size = static_cast<ssize_t>(text.size());
+  if (!file || write(file.get(), text.data(), size) != size || ftruncate(file.get(), size) != 0)
+    fail_with_errno("cannot write " + whole.string());
+}
+
+void FileTree::populate() {
+  const std::string device = kDevice, port = kPortDirectory, verbs = kVerbs,
+                    pci = device + "device/";
+  const uint64_t guid = htobe64(kNodeGuid);
+  const bool roce = port_.is_roce();
+
+  put(device + "node_type", "1: CA");
+  put(device + "node_desc", "uverbs-run mlx4_0");
+  put(device + "node_guid", in_groups(&guid, sizeof guid));
+  put(device + "sys_image_guid", in_groups(&guid, sizeof guid));
+  put(device + "fw_ver", formatted("%lu.%lu.%lu", kFirmware[0], kFirmware[1], kFirmware[2]));
+  put(device + "hca_type", formatted("MT%u", kPartId));
+  put(device + "hw_rev", "0");
+  put(device + "board_id", "uverbs-run");
+  put(pci + "vendor", "0x15b3");
+  put(pci + "device", formatted("0x%04x", kPartId));
+  put(pci + "modalias", formatted("pci:v000015B3d%08Xsv000015B3sd00000000bc02sc80i00", kPartId));
+  put(pci + "numa_node", "-1");
+  if (roce) fs::create_directories(root_ + pci + "net/lo");
+  fs::create_directories(sysfs() + "/bus/pci/drivers/mlx4_core");
+  fs::create_directory_symlink(sysfs() + "/bus/pci/drivers/mlx4_core", root_ + pci + "driver");
+
+  put(port + "state", "4: ACTIVE");
+  put(port + "phys_state", "5: LinkUp");
+  put(port + "link_layer", roce ? "Ethernet" : "InfiniBand");
+  put(port + "rate", "40 Gb/sec (4X QDR)");
+  put(port + "lid", formatted("0x%x", roce ? 0 : kLid));
+  put(port + "lid_mask_count", "0");
+  put(port + "pkeys/0", formatted("0x%04x", kDefaultPkey));
+  update_gids();
+
+  put("/sys/class/infiniband_verbs/abi_version", std::to_string(IB_USER_VERBS_ABI_VERSION));
+  put(verbs + "ibdev", "mlx4_0");
+  put(verbs + "abi_version", std::to_string(MLX4_IB_UVERBS_ABI_VERSION));
+  put(verbs + "dev", formatted("%u:%u", kUverbsNode.major, kUverbsNode.minor));
+  fs::create_directory_symlink(root_ + pci, root_ + verbs + "device");
+  put("/sys/class/misc/rdma_cm/abi_version", std::to_string(RDMA_USER_CM_ABI_VERSION));
+  put("/sys/class/misc/rdma_cm/dev", formatted("%u:%u", kCmNode.major, kCmNode.minor));
+  for (const Node& node : {kUverbsNode, kCmNode}) put(std::string(kNodes) + node.name, "");
+}
+
+void FileTree::update_gids() {
+  const GidTable table(port_);
+  const std::string port = kPortDirectory;
+  const bool first = listed_.empty();
+  listed_.resize(table.size());
+  for (uint32_t index = 0; index < table.size(); ++index) {
+    const PortAddress entry = table.entry(index);
+    if (!first && entry == listed_[index]) continue;
+    listed_[index] = entry;
+    const std::string name = std::to_string(index),
+                      interface_file = port + "gid_attrs/ndevs/" + name;
+    put(port + "gids/" + name, in_groups(entry.gid.raw.data(), entry.gid.raw.size()));
+    if (first)
+      put(port + "gid_attrs/types/" + name,
+          table.type(index) == IB_UVERBS_GID_TYPE_ROCE_V2 ? "RoCE v2" : "IB/RoCE v1");
+    char interface[IF_NAMESIZE];
+    if (entry.interface != 0 && if_indextoname(entry.interface, interface)) {
+      put(interface_file, interface);
+    } else {
+      fs::remove(root_ + interface_file);
+    }
+  }
+}
+
+std::string FileTree::redirect(const std::string& path) const {
+  if (path.find("infiniband") == std::string::npos && path.find("rdma_cm") == std::string::npos)
+    return {};
+  const std::string normal = fs::path(path).lexically_normal();
+  if (node_at(normal)) return normal;
+  for (const char* directory : {"/dev/infiniband", "/sys/class/infiniband",
+                                "/sys/class/infiniband_verbs", "/sys/class/misc/rdma_cm"}) {
+    if (is_within(normal, directory)) return root_ + normal;
+  }
+  return {};
+}
+
+const Node* FileTree::node_at(const std::string& our_path) const {
+  for (const Node* node : {&kUverbsNode, &kCmNode}) {
+    if (our_path == root_ + kNodes + node->name) return node;
+  }
+  return nullptr;
+}
+
+}  // namespace runtime

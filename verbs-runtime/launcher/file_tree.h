@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The files by which programs discover the device: a private sysfs and /dev/infiniband.
+#pragma once
+
+#include "verbs-runtime/base/file.h"
+#include "verbs-runtime/device/port.h"
+
+namespace runtime {
+
+class FileTree {
+ public:
+  // Makes it in $TMPDIR, and removes it again.
+  explicit FileTree(const Port& port);
+  FileTree(const FileTree&) = delete;
+  ~FileTree() { remove(); }
+
+  const std::string& root() const { return root_; }
+  std::string sysfs() const { return root_ + "/sys"; }
+  void update_gids();
+
+  // Our file for an absolute path that belongs to RDMA devices; otherwise empty.
+  std::string redirect(const std::string& path) const;
+  // The node that one of our files stands for, or null.
+  const Node* node_at(const std::string& our_path) const;
+
+ private:
+  void populate();
+  void put(const std::string& path, const std::string& line) const;
+  void remove() noexcept;
+
+  const Port& port_;
+  std::string root_;
+  std::vector<PortAddress> listed_;
+};
+
+}  // namespace runtime

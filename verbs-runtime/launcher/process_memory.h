@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Another process's memory, reached from outside it as a device would.
+#pragma once
+
+#include <memory>
+
+#include "verbs-runtime/base/event_loop.h"
+#include "verbs-runtime/base/memory.h"
+
+namespace runtime {
+
+// Good for as long as the thread is held in a system call.
+class ThreadMemory : public Memory {
+ public:
+  explicit ThreadMemory(pid_t thread) : id_(thread) {}
+
+  size_t gather(std::span<const iovec> ranges, void* into, size_t total) override;
+  size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override;
+  bool mapped(uint64_t address, uint64_t length, bool writable) override;
+
+  // The thread's address space, shared with all who asked for it before.
+  std::shared_ptr<Memory> address_space() const;
+
+ protected:
+  std::string proc_file(const char* name) const {
+    return "/proc/" + std::to_string(id_) + "/" + name;
+  }
+
+  pid_t id_;
+};
+
+// What to tell a user whose system keeps us out of a child's memory.
+std::string memory_access_advice(int error);
+
+}  // namespace runtime

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Runs a command on a fabric of its own.
+#pragma once
+
+#include "verbs-runtime/uverbs/context.h"
+
+namespace runtime {
+
+struct Settings {
+  Abi abi = Abi::kIoctl;
+  Link link = Link::kRoce;
+  std::string capture_file;
+  std::vector<std::string> command;
+};
+
+// Returns the command's exit status.
+int supervise(const Settings& settings);
+
+}  // namespace runtime

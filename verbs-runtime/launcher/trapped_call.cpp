@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "verbs-runtime/launcher/trapped_call.h"
+
+#include <sys/ioctl.h>
+
+namespace runtime {
+
+bool TrappedCall::is_waiting(int listener, uint64_t id) {
+  return ioctl(listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &id) == 0;
+}
+
+bool TrappedCall::is_open(int fd) {
+  return faccessat(AT_FDCWD, fd_path(fd).c_str(), F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+bool TrappedCall::is_nonblocking(int fd) const {
+  const std::string info = read_file(proc_path("fdinfo/" + std::to_string(fd)));
+  const size_t label = info.find("flags:");
+  return label != std::string::npos &&
+         std::strtoul(&info[label + std::strlen("flags:")], nullptr, 8) & O_NONBLOCK;
+}
+
+bool TrappedCall::send(seccomp_notif_resp response) {
+  answered_ = true;
+  response.id = notice_.id;
+  return ioctl(listener_, SECCOMP_IOCTL_NOTIF_SEND, &response) == 0;
+}
+
+bool TrappedCall::answer(int64_t result) {
+  return send(result < 0 ? seccomp_notif_resp{.error = static_cast<int32_t>(result)}
+                         : seccomp_notif_resp{.val = result});
+}
+
+void TrappedCall::pass() {
+  send({.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
+}
+
+int TrappedCall::add_descriptor(const Fd& fd, bool close_on_exec, uint32_t flags) {
+  seccomp_notif_addfd request{.id = notice_.id,
+                              .flags = flags,
+                              .srcfd = static_cast<uint32_t>(fd.get()),
+                              .newfd_flags = close_on_exec ? O_CLOEXEC : 0U};
+  const int number = ioctl(listener_, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
+  if (number < 0) refuse(errno == ENOENT || errno == ESRCH ? EINTR : errno);
+  return number;
+}
+
+void TrappedCall::answer_with(const Fd& fd, bool close_on_exec) {
+  // In one step, so that a signal cannot leave the caller a descriptor that it never hears of.
+  add_descriptor(fd, close_on_exec, SECCOMP_ADDFD_FLAG_SEND);
+  answered_ = true;
+}
+
+}  // namespace runtime

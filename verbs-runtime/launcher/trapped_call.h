@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A client's system call, held by seccomp until we answer it.
+#pragma once
+
+#include <linux/seccomp.h>
+
+#include "verbs-runtime/base/file.h"
+#include "verbs-runtime/launcher/journal.h"
+#include "verbs-runtime/launcher/process_memory.h"
+
+namespace runtime {
+
+class TrappedCall : public Caller {
+ public:
+  TrappedCall(int listener, const seccomp_notif& notice, const FileTable& files)
+      : listener_(listener),
+        notice_(notice),
+        files_(files),
+        thread_memory_(static_cast<pid_t>(notice.pid)),
+        journal_(thread_memory_) {}
+
+  const seccomp_notif& notice() const { return notice_; }
+  int number() const { return notice_.data.nr; }
+  uint64_t argument(size_t index) const { return notice_.data.args[index]; }
+  int int_argument(size_t index) const { return static_cast<int>(argument(index)); }
+  // Such as /proc/THREAD/fd/3.
+  std::string proc_path(const std::string& entry) const {
+    return "/proc/" + std::to_string(notice_.pid) + "/" + entry;
+  }
+  std::string fd_path(int fd) const { return proc_path("fd/" + std::to_string(fd)); }
+  bool is_nonblocking(int fd) const;
+  Journal::Record& record() { return journal_.record; }
+  Memory& unrecorded_memory() { return thread_memory_; }
+
+  Memory& memory() override { return journal_; }
+  std::shared_ptr<Memory> address_space() override { return thread_memory_.address_space(); }
+  int install(const Fd& fd) override { return add_descriptor(fd, true, 0); }
+  bool is_open(int fd) override;
+  std::shared_ptr<File> file(int fd) override {
+    return files_.empty() ? nullptr : files_.find(fd_path(fd));
+  }
+  bool complete() override { return answer(static_cast<int64_t>(argument(2))); }
+
+  bool answered() const { return answered_; }
+  // A negative result is an errno. False if the thread was no longer waiting.
+  bool answer(int64_t result);
+  void answer_with(const Fd& fd, bool close_on_exec);
+  // Lets the kernel run the call.
+  void pass();
+
+  static bool is_waiting(int listener, uint64_t id);
+
+ private:
+  int add_descriptor(const Fd& fd, bool close_on_exec, uint32_t flags);
+  bool send(seccomp_notif_resp response);
+
+  int listener_;
+  seccomp_notif notice_;
+  const FileTable& files_;
+  ThreadMemory thread_memory_;
+  Journal journal_;
+  bool answered_ = false;
+};
+
+}  // namespace runtime
