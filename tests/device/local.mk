@@ -1,0 +1,1 @@
+include tests/device/cm/local.mk
