@@ -2,12 +2,11 @@
 // The descriptor and its queue.
 #include <fcntl.h>
 #include <sys/epoll.h>
-#include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <ctime>
+#include <thread>
 
 #include "tests/device/cm/client.h"
 
@@ -79,10 +78,12 @@ CASE(signals_lose_no_event) {
   interrupt_every(150000);
   Event event{};
   CHECK_EQ(channel.get_event(event), EINTR);
-  if (fork() == 0) {
-    for (const Id& id : ids) id.resolve(own(99));
-    _exit(0);
-  }
+  const std::jthread producer([&] {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    for (const Id& id : ids) CHECK_EQ(id.resolve(own(99)), 0);
+  });
   for (int received = 0; received < kEvents;) {
     const int error = channel.get_event(event);
     CHECK(error == 0 || error == EINTR);

@@ -47,7 +47,7 @@ CASE(queries_write_their_short_or_long_form) {
     CHECK_EQ(bytes_written(pair.active, command, option, shortest), shortest);
     CHECK_EQ(bytes_written(pair.active, command, option, 1000), longest);
   };
-  check(RDMA_USER_CM_CMD_QUERY_ROUTE, 0, 216, 224);
+  check(RDMA_USER_CM_CMD_QUERY_ROUTE, 0, 200, 208);
   check(RDMA_USER_CM_CMD_QUERY, RDMA_USER_CM_QUERY_ADDR, 272, 280);
   check(RDMA_USER_CM_CMD_QUERY, RDMA_USER_CM_QUERY_GID, 272, 280);
   check(RDMA_USER_CM_CMD_QUERY, RDMA_USER_CM_QUERY_PATH, 8, 80);
