@@ -91,6 +91,8 @@ int find_source(Id& id) {
   const uint32_t interface = id.source.scope() != 0 ? id.source.scope() : destination.scope();
   const auto [error, source] =
       id.registry.port.resolve(id.source.host(), destination.host(), static_cast<int>(interface));
+  // Without a route the command itself fails. Only the later steps answer with an event.
+  require(error == 0 || error == ETIMEDOUT || error == ENODEV, error);
   if (error == 0) id.source.set_host(source);
   return error;
 }

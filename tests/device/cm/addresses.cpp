@@ -143,11 +143,10 @@ CASE(resolution_goes_in_order) {
 CASE(a_foreign_address_does_not_resolve) {
   const Channel channel;
   const Id id = channel.create();
-  CHECK_EQ(id.resolve(ip(kForeign, 99)), 0);
-  Event event{};
-  CHECK_EQ(channel.get_event(event), 0);
-  const int error = -static_cast<int>(event.status);
-  CHECK(event.event == kAddrError && (error == ETIMEDOUT || error == ENETUNREACH));
+  // Which of the two depends on the machine's routes; test_addresses.py fixes those.
+  const int error = id.resolve(ip(kForeign, 99));
+  CHECK(error == 0 || error == ENETUNREACH);
+  if (error == 0) channel.expect(kAddrError, -ETIMEDOUT);
   CHECK_EQ(id.resolve(own(99)), 0);
   channel.expect(kAddrResolved);
 }

@@ -33,11 +33,11 @@ def namespaces():
         pytest.skip(f"cannot make a network namespace with a veth pair: {probe.stderr}")
 
 
-def in_namespace(script, *options, status=0):
+def in_namespace(script, *options, succeeds=True):
     done = run(["unshare", "-rn", "bash", "-ec", NETWORK + 'exec "$@"', "-", UVERBS_RUN, *options,
                 "--", "bash", "-ec", HELPERS + script], env={"UVERBS_RUN": str(UVERBS_RUN)},
                timeout=60)
-    assert (done.returncode == 0) == (status == 0), done
+    assert (done.returncode == 0) == succeeds, done
     return done
 
 
@@ -81,11 +81,13 @@ def test_frames_carry_the_two_addresses(tmp_path):
     assert set(ends) == {("10.9.0.1", "10.9.0.2"), ("10.9.0.2", "10.9.0.1")}
 
 
-@pytest.mark.parametrize("host, status", [("10.9.0.77", -110), ("fd09::77", -110),
-                                          ("10.77.0.1", -101)])
-def test_an_address_off_the_fabric_gives_addr_error(host, status):
-    done = in_namespace(f"rping -c -a {host} -C 1", status=1)
-    assert f"RDMA_CM_EVENT_ADDR_ERROR, error {status}" in done.stderr
+@pytest.mark.parametrize("host, message", [
+    ("10.9.0.77", "RDMA_CM_EVENT_ADDR_ERROR, error -110"),
+    ("fd09::77", "RDMA_CM_EVENT_ADDR_ERROR, error -110"),
+    ("10.77.0.1", "rdma_resolve_addr: Network is unreachable"),
+])
+def test_an_address_off_the_fabric_does_not_resolve(host, message):
+    assert message in in_namespace(f"rping -c -a {host} -C 1", succeeds=False).stderr
 
 
 def test_the_device_sends_nothing():
