@@ -93,6 +93,8 @@ def test_rping(host, tmp_path):
     assert struct.unpack(">QII", requests[0].data) == (read.address, read.rkey, read.length)
 
     assert all(map(has_right_icrc, raw_frames(capture)))
+    as_shipped = run(["tshark", "-nr", capture, "-Y", "infiniband && !_ws.malformed"])
+    assert len(as_shipped.stdout.splitlines()) == len(frames), as_shipped
     assert run(["tcpdump", "-nr", capture]).stdout.count(".4791: UDP") == len(frames)
 
 

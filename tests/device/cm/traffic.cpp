@@ -10,6 +10,7 @@
 namespace {
 
 constexpr uint32_t kMtu = 256;
+constexpr uint8_t kHopLimit = 64;  // Wireshark remarks on a low one
 constexpr uint32_t kImmediate = 0x01020304;
 constexpr uint32_t kShort = 5;
 constexpr uint32_t kLong = 2 * kMtu + 1;
@@ -66,6 +67,7 @@ struct Traffic {
         step.attr.path_mtu = IBV_MTU_256;
         step.attr.sq_psn = step.attr.rq_psn = 0xfffffe;  // so that it wraps
         step.attr.rnr_retry = 0;
+        step.attr.ah_attr.grh.hop_limit = kHopLimit;
         CHECK_EQ(ibv_modify_qp(qp, &step.attr, step.mask), 0);
       }
     }
@@ -145,6 +147,7 @@ CASE(every_kind) {
   const support::QpPair ud = traffic.connect(IBV_QPT_UD);
   ibv_ah_attr path = traffic.verbs.ah_attr();
   path.grh.traffic_class = 0x68;
+  path.grh.hop_limit = kHopLimit;
   for (const ibv_wr_opcode opcode : {IBV_WR_SEND, IBV_WR_SEND_WITH_IMM}) {
     ibv_send_wr work = traffic.request(opcode);
     work.send_flags = IBV_SEND_SOLICITED;
