@@ -1,4 +1,4 @@
-# The device proper is a library, so that its fuzzers link the same sources.
+# The device proper, which its fuzzers link too.
 runtime_sources = \
   verbs-runtime/base/error.h \
   verbs-runtime/base/event_loop.cpp verbs-runtime/base/event_loop.h \
@@ -45,26 +45,47 @@ runtime_sources = \
 include verbs-runtime/cm/local.mk
 include verbs-runtime/wire/local.mk
 
-noinst_LIBRARIES += verbs-runtime/libruntime.a
-verbs_runtime_libruntime_a_SOURCES = $(runtime_sources)
-verbs_runtime_libruntime_a_CXXFLAGS = $(RUNTIME_CXXFLAGS)
-RUNTIME_CXXFLAGS = $(AM_CXXFLAGS) $(LIBNL_CFLAGS) $(PCAP_CFLAGS) -Wno-missing-field-initializers
-
-bin_PROGRAMS += bin/uverbs-run
-bin_uverbs_run_SOURCES = \
+launcher_sources = \
   verbs-runtime/launcher/dispatcher.cpp verbs-runtime/launcher/dispatcher.h \
   verbs-runtime/launcher/family.cpp verbs-runtime/launcher/family.h \
   verbs-runtime/launcher/file_tree.cpp verbs-runtime/launcher/file_tree.h \
   verbs-runtime/launcher/journal.cpp verbs-runtime/launcher/journal.h \
   verbs-runtime/launcher/listeners.cpp verbs-runtime/launcher/listeners.h \
-  verbs-runtime/launcher/main.cpp \
   verbs-runtime/launcher/path_calls.cpp verbs-runtime/launcher/path_calls.h \
   verbs-runtime/launcher/process_memory.cpp verbs-runtime/launcher/process_memory.h \
   verbs-runtime/launcher/spawn.cpp verbs-runtime/launcher/spawn.h \
   verbs-runtime/launcher/supervisor.cpp verbs-runtime/launcher/supervisor.h \
   verbs-runtime/launcher/trapped_call.cpp verbs-runtime/launcher/trapped_call.h
-bin_uverbs_run_CPPFLAGS = $(AM_CPPFLAGS) -DUVERBSCHECK_TOOL_DIR='"$(pkglibexecdir)"'
-bin_uverbs_run_CXXFLAGS = $(RUNTIME_CXXFLAGS) $(SECCOMP_CFLAGS)
+
+RUNTIME_CXXFLAGS = $(AM_CXXFLAGS) $(LIBNL_CFLAGS) $(PCAP_CFLAGS) $(SECCOMP_CFLAGS) \
+  -Wno-missing-field-initializers
+runtime_cppflags = $(AM_CPPFLAGS) -DUVERBSCHECK_TOOL_DIR='"$(pkglibexecdir)"'
+
+# Each directory is compiled as one unit, which takes a quarter of the time.
+runtime_units = verbs-runtime/joined-base.cpp verbs-runtime/joined-cm.cpp \
+  verbs-runtime/joined-device.cpp verbs-runtime/joined-uverbs.cpp verbs-runtime/joined-wire.cpp
+CLEANFILES += $(runtime_units) verbs-runtime/joined-launcher.cpp
+verbs-runtime/joined-%.cpp: $(filter $(srcdir)/verbs-runtime/%,$(am__DIST_COMMON))
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#include "%s"\n' \
+	  $(filter verbs-runtime/$*/%.cpp,$(runtime_sources) $(launcher_sources)) >$@
+
+noinst_LIBRARIES += verbs-runtime/libruntime.a
+nodist_verbs_runtime_libruntime_a_SOURCES = $(runtime_units)
+verbs_runtime_libruntime_a_CXXFLAGS = $(RUNTIME_CXXFLAGS)
+
+bin_PROGRAMS += bin/uverbs-run
+bin_uverbs_run_SOURCES = verbs-runtime/launcher/main.cpp
+nodist_bin_uverbs_run_SOURCES = verbs-runtime/joined-launcher.cpp
+bin_uverbs_run_CPPFLAGS = $(runtime_cppflags)
+bin_uverbs_run_CXXFLAGS = $(RUNTIME_CXXFLAGS)
 bin_uverbs_run_LDADD = verbs-runtime/libruntime.a $(SECCOMP_LIBS) $(LIBNL_LIBS) $(PCAP_LIBS)
+# Nearly all of this file is the option parser, which runs once.
+verbs-runtime/launcher/bin_uverbs_run-main.o: override CXXFLAGS += -O0
+
+# Built on request only. It puts the sources into the tarball, and gives the linters their flags.
+EXTRA_LIBRARIES += verbs-runtime/libseparate.a
+verbs_runtime_libseparate_a_SOURCES = $(runtime_sources) $(launcher_sources)
+verbs_runtime_libseparate_a_CPPFLAGS = $(runtime_cppflags)
+verbs_runtime_libseparate_a_CXXFLAGS = $(RUNTIME_CXXFLAGS)
 
 dist_man1_MANS += verbs-runtime/uverbs-run.1

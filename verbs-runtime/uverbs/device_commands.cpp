@@ -50,7 +50,7 @@ void query_port(Call& call) {
   call.respond(port_capabilities(call.context.fabric.port));
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kDeviceCommands[] = {
     {IB_USER_VERBS_CMD_GET_CONTEXT, get_context, sizeof(ib_uverbs_get_context),
      sizeof(ib_uverbs_get_context_resp), kDriverData},
     {IB_USER_VERBS_CMD_CREATE_COMP_CHANNEL, create_comp_channel,
@@ -66,7 +66,7 @@ constexpr Command kCommands[] = {
 }  // namespace
 
 std::span<const Command> device_commands() {
-  return kCommands;
+  return kDeviceCommands;
 }
 
 }  // namespace runtime

@@ -74,7 +74,7 @@ void dealloc_mw(Call& call) {
   call.context.remove<Mw>(call.request<ib_uverbs_dealloc_mw>().mw_handle);
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kMemoryCommands[] = {
     {IB_USER_VERBS_CMD_ALLOC_PD, alloc_pd, sizeof(ib_uverbs_alloc_pd),
      sizeof(ib_uverbs_alloc_pd_resp), kDriverData},
     {IB_USER_VERBS_CMD_DEALLOC_PD, dealloc_pd, sizeof(ib_uverbs_dealloc_pd)},
@@ -91,7 +91,7 @@ constexpr Command kCommands[] = {
 }  // namespace
 
 std::span<const Command> memory_commands() {
-  return kCommands;
+  return kMemoryCommands;
 }
 
 }  // namespace runtime

@@ -119,7 +119,7 @@ void destroy_flow(Call& call) {
   call.context.remove<Flow>(request.flow_handle);
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kQpCommands[] = {
     {IB_USER_VERBS_CMD_MODIFY_QP, legacy_modify_qp, sizeof(ib_uverbs_modify_qp)},
     {kExtended | IB_USER_VERBS_EX_CMD_MODIFY_QP, ex_modify_qp, sizeof(ib_uverbs_modify_qp),
      sizeof(ib_uverbs_ex_modify_qp_resp)},
@@ -141,7 +141,7 @@ constexpr Command kCommands[] = {
 }  // namespace
 
 std::span<const Command> qp_commands() {
-  return kCommands;
+  return kQpCommands;
 }
 
 }  // namespace runtime

@@ -97,7 +97,7 @@ void destroy_srq(Call& call) {
   call.respond(ib_uverbs_destroy_srq_resp{srq->async_events.retire()});
 }
 
-constexpr Command kCommands[] = {
+constexpr Command kQueueCommands[] = {
     {IB_USER_VERBS_CMD_CREATE_CQ, create_cq, sizeof(ib_uverbs_create_cq),
      sizeof(ib_uverbs_create_cq_resp), kDriverData},
     {kExtended | IB_USER_VERBS_EX_CMD_CREATE_CQ, ex_create_cq, sizeof(ib_uverbs_ex_create_cq),
@@ -120,7 +120,7 @@ constexpr Command kCommands[] = {
 }  // namespace
 
 std::span<const Command> queue_commands() {
-  return kCommands;
+  return kQueueCommands;
 }
 
 }  // namespace runtime
