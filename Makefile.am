@@ -3,6 +3,7 @@
 
 AM_CPPFLAGS = -I$(top_srcdir)
 AM_CXXFLAGS = -std=c++20 $(WARNING_FLAGS)
+ARFLAGS = cr
 
 bin_PROGRAMS =
 bin_SCRIPTS =
