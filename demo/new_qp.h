@@ -2,6 +2,7 @@
 
 #include <infiniband/verbs.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 
@@ -11,7 +12,16 @@ inline void require(bool done, const char* what) {
   exit(1);
 }
 
-// An RC QP in the RESET state, on the first device.
+inline void move_to_init(ibv_qp* qp) {
+  ibv_qp_attr attr = {};
+  attr.qp_state = IBV_QPS_INIT;
+  attr.port_num = 1;
+  errno = ibv_modify_qp(qp, &attr,
+                        IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+  require(errno == 0, "ibv_modify_qp to INIT");
+}
+
+// An RC QP in the INIT state, on the first device.
 inline ibv_qp* new_qp() {
   ibv_device** devices = ibv_get_device_list(nullptr);
   require(devices != nullptr && devices[0] != nullptr, "no RDMA device (run under uverbs-run)");
@@ -30,5 +40,6 @@ inline ibv_qp* new_qp() {
   attr.qp_type = IBV_QPT_RC;
   ibv_qp* qp = ibv_create_qp(pd, &attr);
   require(qp != nullptr, "ibv_create_qp");
+  move_to_init(qp);
   return qp;
 }

@@ -3,6 +3,8 @@
 #include <rdma/ib_user_verbs.h>
 #include <unistd.h>
 
+#include <cstring>
+
 #include "demo/new_qp.h"
 
 static void copy_path(ib_uverbs_qp_dest& to, const ibv_ah_attr& from) {

@@ -2,15 +2,6 @@
 // static_rate, so the link's speed depends on what was on the stack.
 #include "demo/new_qp.h"
 
-static void move_to_init(ibv_qp* qp) {
-  ibv_qp_attr attr = {};
-  attr.qp_state = IBV_QPS_INIT;
-  attr.port_num = 1;
-  errno = ibv_modify_qp(qp, &attr,
-                        IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
-  require(errno == 0, "ibv_modify_qp to INIT");
-}
-
 [[gnu::noinline]] static void connect_to(ibv_qp* qp, const ibv_gid& gid, uint32_t qp_num) {
   ibv_qp_attr attr;
   attr.qp_state = IBV_QPS_RTR;
@@ -35,6 +26,5 @@ int main() {
   ibv_qp* qp = new_qp();
   ibv_gid gid;
   require(ibv_query_gid(qp->context, 1, 0, &gid) == 0, "ibv_query_gid");
-  move_to_init(qp);
   connect_to(qp, gid, qp->qp_num);
 }

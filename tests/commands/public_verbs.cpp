@@ -92,7 +92,8 @@ CASE(modify_qp_grh_without_is_global_is_silent) {
 // As libibverbs sent it until December 2016.
 CASE(modify_qp_unzeroed_command_is_silent) {
   Verbs verbs;
-  const ibv_qp* qp = verbs.create_qp();
+  ibv_qp* qp = verbs.create_qp();
+  verbs.move(qp, IBV_QPS_INIT);
   ib_uverbs_modify_qp request = {};
   poison(request);
   request.qp_handle = qp->handle;
