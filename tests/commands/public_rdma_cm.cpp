@@ -81,8 +81,9 @@ class Peers {
 
 }  // namespace
 
+// Opens no device: librdmacm would keep it, and Linux refuses a write() from a forked child.
 CASES(rdma_cm_warm_up) {
-  add_warm_up([] { rdma_free_devices(rdma_get_devices(nullptr)); });
+  add_warm_up([] { rdma_destroy_event_channel(rdma_create_event_channel()); });
 }
 
 CASE(connection_is_silent) {

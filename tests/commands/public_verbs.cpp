@@ -98,7 +98,7 @@ CASE(modify_qp_unzeroed_command_is_silent) {
   poison(request);
   request.qp_handle = qp->handle;
   request.attr_mask = IBV_QP_STATE;
-  request.qp_state = IBV_QPS_ERR;
+  request.qp_state = IBV_QPS_RESET;
   CHECK_EQ(send_command(qp->context->cmd_fd, Route::write, {IB_USER_VERBS_CMD_MODIFY_QP, request}),
            0);
 }
