@@ -115,4 +115,5 @@ def test_mckey(link, tool, tmp_path):
         wait $!
     """, f"--link={link}")
     assert "return status 0" in done.stdout and "return status 0" in log.read_text()
-    assert not [error for error in done.errors if "rdma_cm(" in error], done
+    # mckey sends memory straight from malloc.
+    assert all("ibv_post_send(payload)" in error for error in done.errors), done

@@ -43,4 +43,5 @@ def test_over_ipv6(program):
 def test_under_the_tool(program):
     for side in check(program, tool="uverbscheck"):
         assert " decoded, 0 not decoded" in side.stderr, side
-        assert not [error for error in side.errors if "rdma_cm(" in error], side
+        # ucmatose and udaddy send memory straight from malloc.
+        assert all("ibv_post_send(payload)" in error for error in side.errors), side
