@@ -201,6 +201,7 @@ void Connection::accept(const rdma_ucm_conn_param& offer, rdma_ucm_ece ece) {
       } else {
         id_.use_default_qkey();
       }
+      require(sent.private_data_len <= kSidrReplyData && state_ == State::kRequestReceived);
       send_sidr_reply(kSidrSuccess, private_data_of(sent), sent.qp_num);
     } else if (offer.valid) {
       send_reply({as_sent(offer), ece, id_.starting_psn});
@@ -251,7 +252,6 @@ void Connection::notify(uint32_t event) {
 }
 
 void Connection::send_sidr_reply(uint8_t status, Bytes private_data, uint32_t qpn) {
-  require(private_data.size() <= kSidrReplyData && state_ == State::kRequestReceived);
   enter(State::kIdle);
   if (peer_) peer_->receive_sidr_reply(status, private_data, qpn, id_.qkey);
 }
@@ -301,6 +301,10 @@ void Connection::receive_reject(uint8_t reason, Bytes private_data) {
 
 void Connection::disconnect() {
   require(state_ != State::kNone);
+  hang_up();
+}
+
+void Connection::hang_up() {
   if (state_ == State::kEstablished) return send_disconnect();
   if (state_ != State::kDisconnectReceived) return;
   enter(State::kTimewait);
@@ -329,7 +333,7 @@ void Connection::finish_disconnect(int status) {
 
 void Connection::abandon() {
   if (state_ == State::kNone) return;
-  if (!try_reject(state_ == State::kRequestSent ? kRejectTimeout : kRejectByConsumer)) disconnect();
+  if (!try_reject(state_ == State::kRequestSent ? kRejectTimeout : kRejectByConsumer)) hang_up();
   enter(State::kIdle);
   if (peer_) peer_->peer_ = nullptr;
 }

@@ -67,6 +67,7 @@ class Connection {
   void turn_away(uint8_t reason, uint8_t sidr_status);
   bool try_reject(uint8_t reason, Bytes private_data = {});
   void receive_reject(uint8_t reason, Bytes private_data = {});
+  void hang_up();
   void send_disconnect();
   void receive_disconnect();
   void finish_disconnect(int status);

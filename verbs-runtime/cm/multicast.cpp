@@ -53,6 +53,7 @@ uint32_t join(Id& id, const Address& group, uint64_t uid) {
   const Gid mgid = port.is_roce() ? roce_mgid(group) : ib_mgid(id, group);
   Path path = Path::between(port, id.source_gid, mgid);
   path.destination_lid = htobe16(multicast_lid(mgid));
+  if (!port.is_roce()) path.flow_label_and_hop_limit = htobe32(1);  // a group needs a GRH
 
   Event event = make_event(EventType::kMulticastJoin);
   event.param.ud.ah_attr = path.address_vector(port);

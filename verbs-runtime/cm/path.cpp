@@ -79,7 +79,7 @@ ib_uverbs_ah_attr Path::address_vector(const Port& port) const {
   vector.sl = sl();
   vector.static_rate = rate();
   vector.port_num = kPort;
-  if (!port.is_roce() && hop_limit() == 0 && !destination.is_multicast()) return vector;
+  if (!port.is_roce() && hop_limit() == 0) return vector;
   const int index = port.index_of(source);
   require(index >= 0, ENODEV);
   vector.is_global = 1;

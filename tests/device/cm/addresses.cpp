@@ -236,6 +236,23 @@ CASE(ib_addresses_connect_with_all_the_private_data) {
   CHECK_EQ((Id{server.fd, request.id}).source().port(), listener.source().port());
 }
 
+CASE(ib_given_path_is_followed_by_its_lid) {
+  constexpr size_t kDgid = 8, kSgid = 24, kDlid = 40;
+  const Pair pair;
+  const auto connect_with = [&](std::initializer_list<size_t> spoilt) {
+    ib_path_rec_data path = packed_path(pair.active);
+    for (const size_t offset : spoilt) Bytes(path.path_rec).data[offset] = 0xff;
+    const Id id = resolved(pair.client, pair.listener.source());
+    CHECK_EQ(id.set_option(RDMA_OPTION_IB_PATH, path, RDMA_OPTION_IB), 0);
+    pair.client.expect(kRouteResolved);
+    CHECK_EQ(id.connect(), 0);
+  };
+  connect_with({kDgid, kSgid});
+  pair.server.next_request();
+  connect_with({kDlid});
+  pair.client.expect(kUnreachable, -ETIMEDOUT);
+}
+
 CASE(ib_has_no_route_to_another_gid) {
   const Channel channel;
   CHECK_EQ(channel.create().resolve(ib("fec0::9", RDMA_PS_TCP, 99)), ENODEV);

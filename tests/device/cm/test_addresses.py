@@ -42,7 +42,8 @@ def in_namespace(script, *options, succeeds=True):
 
 
 def gid_table(text):
-    return {host: int(index) for index, host in re.findall(r"GID\[ *(\d+)\]:\s+(\S+), RoCE v2", text)}
+    entries = re.findall(r"GID\[ *(\d+)\]:\s+(\S+), RoCE v2", text)
+    return {host: int(index) for index, host in entries}
 
 
 def test_gids_are_the_machines_addresses():

@@ -24,7 +24,8 @@ FIELDS = {
     "tos": "ip.dsfield", "malformed": "_ws.malformed", "complaint": "_ws.expert.message",
 }
 # These guess at what a payload is.
-UPPER_LAYERS = ("rpcordma", "smc", "smb_direct", "iser", "nvme-rdma", "lnet", "infiniband_sdp", "fcoib")
+UPPER_LAYERS = ("rpcordma", "smc", "smb_direct", "iser", "nvme-rdma", "lnet", "infiniband_sdp",
+                "fcoib")
 
 SEND_ONLY, WRITE_ONLY, READ_REQUEST, READ_RESPONSE_ONLY, ACK = 0x04, 0x0a, 0x0c, 0x10, 0x11
 UC, UD = 0x20, 0x60
@@ -132,7 +133,8 @@ def test_a_sniffer_flow_receives_the_same_frames(traffic):
 @pytest.mark.parametrize("pair, transport", [(0, 0), (1, UC)])
 def test_messages_are_cut_at_the_mtu(traffic, pair, transport):
     frames = [frame for frame in traffic.frames if frame.qp == traffic.qps[pair][1]][:16]
-    assert [f.opcode - transport for f in frames] == [4, 5, 10, 11, 0, 1, 2, 0, 1, 3, 6, 7, 8, 6, 7, 9]
+    assert [f.opcode - transport for f in frames] == [
+        4, 5, 10, 11, 0, 1, 2, 0, 1, 3, 6, 7, 8, 6, 7, 9]
     assert [f.psn for f in frames] == [(step - 2) % 2**24 for step in range(16)]
     assert [f.data for f in frames] == 4 * [bytes(range(5))] + 4 * [*2 * [bytes(range(256))], b"\0"]
     assert [f.immediate for f in frames if f.immediate] == 4 * ["01020304"]
