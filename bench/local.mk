@@ -1,11 +1,16 @@
-check_PROGRAMS += bench/verbs_loop
+bench_programs = bench/bare_copy bench/many_qps bench/verbs_loop
+check_PROGRAMS += $(bench_programs)
+bench_bare_copy_SOURCES = bench/bare_copy.cpp bench/require.h
+bench_many_qps_SOURCES = bench/many_qps.cpp bench/rc_qp.h
+bench_many_qps_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
+bench_many_qps_LDADD = $(IBVERBS_LIBS)
 bench_verbs_loop_SOURCES = bench/verbs_loop.cpp
 bench_verbs_loop_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
 bench_verbs_loop_LDADD = $(IBVERBS_LIBS)
 
 # make bench [BENCH="no-rdma loops memory device verdict"]
 .PHONY: bench
-bench: all $(filter bench/%,$(check_PROGRAMS))
+bench: all $(bench_programs)
 	@$(PYTHON) -B "$(srcdir)/bench/run.py" . $(BENCH)
 
-EXTRA_DIST += bench/run.py bench/tool.py
+EXTRA_DIST += bench/device.py bench/run.py bench/tool.py

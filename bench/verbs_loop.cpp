@@ -3,24 +3,15 @@
 // Repeats one kind of verbs call. Prints the loop's seconds, and the resident pages after a tenth
 // of it and at its end.
 
-#include <infiniband/verbs.h>
-
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
 #include <string_view>
 #include <vector>
+
+#include "bench/rc_qp.h"
 
 namespace {
 
 constexpr int kDepth = 32;
 constexpr uint32_t kMessageSize = 4096;
-
-void require(bool condition, const char* what) {
-  if (condition) return;
-  perror(what);
-  exit(1);
-}
 
 long resident_pages() {
   long size = 0, resident = 0;
@@ -34,30 +25,20 @@ long resident_pages() {
 class Loopback {
  public:
   Loopback() {
-    ibv_device** devices = ibv_get_device_list(nullptr);
-    require(devices && devices[0], "ibv_get_device_list");
-    context_ = ibv_open_device(devices[0]);
-    require(context_, "ibv_open_device");
+    context_ = open_device();
     pd_ = ibv_alloc_pd(context_);
     cq_ = ibv_create_cq(context_, 2 * kDepth, nullptr, nullptr, 0);
     mr_ = register_memory();
     qp_ = create_qp();
-
-    attr_.port_num = attr_.ah_attr.port_num = attr_.ah_attr.is_global = 1;
-    attr_.path_mtu = IBV_MTU_1024;
-    attr_.dest_qp_num = qp_->qp_num;
-    attr_.rnr_retry = attr_.retry_cnt = 7;
-    attr_.timeout = 14;
-    require(!ibv_query_gid(context_, 1, 0, &attr_.ah_attr.grh.dgid), "ibv_query_gid");
-    move(IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
-    move(IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                          IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
-    move(IBV_QPS_RTS, IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
-                          IBV_QP_MAX_QP_RD_ATOMIC);
+    connect_rc_qp(qp_, qp_->qp_num);
   }
 
   void modify(long count) {
-    for (long i = 0; i < count; ++i) move(IBV_QPS_RTS, IBV_QP_MIN_RNR_TIMER);
+    ibv_qp_attr attr = {};
+    attr.qp_state = IBV_QPS_RTS;
+    for (long i = 0; i < count; ++i) {
+      require(!ibv_modify_qp(qp_, &attr, IBV_QP_STATE | IBV_QP_MIN_RNR_TIMER), "ibv_modify_qp");
+    }
   }
 
   // One call for each request, with up to kDepth messages in flight.
@@ -98,21 +79,9 @@ class Loopback {
     return mr;
   }
 
-  ibv_qp* create_qp() {
-    ibv_qp_init_attr shape = {nullptr,    cq_, cq_, nullptr, {2 * kDepth, 2 * kDepth, 1, 1, 0},
-                              IBV_QPT_RC, 0};
-    ibv_qp* qp = ibv_create_qp(pd_, &shape);
-    require(qp, "ibv_create_qp");
-    return qp;
-  }
-
-  void move(ibv_qp_state state, int mask) {
-    attr_.qp_state = state;
-    require(!ibv_modify_qp(qp_, &attr_, IBV_QP_STATE | mask), "ibv_modify_qp");
-  }
+  ibv_qp* create_qp() { return create_rc_qp(pd_, cq_, 2 * kDepth); }
 
   std::vector<char> memory_ = std::vector<char>(2 * kMessageSize);
-  ibv_qp_attr attr_ = {};
   ibv_context* context_;
   ibv_pd* pd_;
   ibv_cq* cq_;
@@ -134,10 +103,10 @@ int main(int argc, char** argv) {
   }
   const long tenth = atol(argv[2]) / 20 * 2;
   Loopback loopback;
-  const auto start = std::chrono::steady_clock::now();
+  const double start = seconds_now();
   (loopback.*loop)(tenth);
   const long early = resident_pages();
   (loopback.*loop)(9 * tenth);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  printf("%f %ld %ld\n", elapsed.count(), early, resident_pages());
+  const double elapsed = seconds_now() - start;
+  printf("%f %ld %ld\n", elapsed, early, resident_pages());
 }

@@ -6,6 +6,7 @@ include tests/device/local.mk
 include tests/gate/local.mk
 include tests/install/local.mk
 include tests/kernel/local.mk
+include tests/launcher/local.mk
 include tests/suppressions/local.mk
 include tests/tool/local.mk
 

@@ -1,0 +1,11 @@
+check_PROGRAMS += tests/launcher/cases tests/launcher/denying
+tests_launcher_cases_SOURCES = tests/launcher/processes.cpp
+tests_launcher_cases_CXXFLAGS = $(CASES_CXXFLAGS) -pthread
+tests_launcher_cases_LDADD = $(CASES_LIBS)
+tests_launcher_denying_SOURCES = tests/launcher/denying.cpp
+tests_launcher_denying_CXXFLAGS = $(AM_CXXFLAGS) $(SECCOMP_CFLAGS)
+tests_launcher_denying_LDADD = $(SECCOMP_LIBS)
+tests/launcher/%.o: override CXXFLAGS += -O0
+
+EXTRA_DIST += tests/launcher/__init__.py tests/launcher/test_files.py \
+  tests/launcher/test_processes.py tests/launcher/test_rdma_core_suite.py

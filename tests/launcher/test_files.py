@@ -1,0 +1,54 @@
+"""The device's files, as programs other than libibverbs come upon them."""
+
+import sys
+
+import pytest
+
+from support.fabric import run, run_on_device
+
+
+def shell(script, **arguments):
+    done = run_on_device(["sh", "-ec", script], **arguments)
+    assert done.returncode == 0, done
+    return done.stdout.split()
+
+
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_the_nodes_are_character_devices(unprivileged):
+    script = """ls /dev/infiniband; test -w /dev/infiniband/rdma_cm
+                stat -c %Hr:%Lr /dev/infiniband/* //dev/./infiniband/uverbs0
+                stat -c %F - </dev/infiniband/uverbs0; cd /dev; stat -c %Hr infiniband/rdma_cm"""
+    assert shell(script, unprivileged=unprivileged) == [
+        "rdma_cm", "uverbs0", "10:58", "231:192", "231:192", "character", "special", "file", "10"]
+
+
+@pytest.mark.parametrize("link, layer, gid", [
+    ("roce", "Ethernet", "0000:0000:0000:0000:0000:ffff:7f00:0001"),
+    ("ib", "InfiniBand", "fe80:0000:0000:0000:0002:c903:0000:0011"),
+])
+def test_sysfs_is_in_its_usual_place_too(link, layer, gid):
+    script = """for root in /sys "$SYSFS_PATH"; do
+                  ls $root/class/infiniband; port=$root/class/infiniband/mlx4_0/ports/1
+                  cat $port/link_layer $port/gids/0
+                done"""
+    assert shell(script, device_options=[f"--link={link}"]) == ["mlx4_0", layer, gid] * 2
+
+
+@pytest.mark.parametrize("statement, error", [
+    ("open('/sys/class/infiniband/mlx4_0/node_desc', 'w')", "Permission denied"),
+    ("open('/dev/infiniband/uverbs1')", "No such file"),
+    ("os.open('/dev/infiniband/uverbs0', os.O_DIRECTORY)", "Not a directory"),
+    ("os.write(os.open('/dev/infiniband/uverbs0', os.O_RDWR), b'abc')", "Invalid argument"),
+    ("os.ftruncate(os.open('/dev/infiniband/uverbs0', os.O_RDWR), 0)", "not permitted"),
+    ("socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, 20)", "Protocol not supported"),
+])
+def test_refusal(statement, error):
+    done = run_on_device([sys.executable, "-c", f"import os, socket; {statement}"])
+    assert done.returncode == 1 and error in done.stderr, done
+
+
+def test_other_files_are_left_alone(tmp_path):
+    script = """mkdir -p dev/infiniband; echo text >dev/infiniband/uverbs0; echo more >rdma_cm
+                cat dev/infiniband/uverbs0 "$PWD/dev/infiniband/uverbs0" rdma_cm
+                stat -c %F rdma_cm"""
+    assert shell(script, cwd=tmp_path) == run(["sh", "-ec", script], cwd=tmp_path).stdout.split()
