@@ -49,7 +49,6 @@ launcher_sources = \
   verbs-runtime/launcher/dispatcher.cpp verbs-runtime/launcher/dispatcher.h \
   verbs-runtime/launcher/family.cpp verbs-runtime/launcher/family.h \
   verbs-runtime/launcher/file_tree.cpp verbs-runtime/launcher/file_tree.h \
-  verbs-runtime/launcher/journal.cpp verbs-runtime/launcher/journal.h \
   verbs-runtime/launcher/listeners.cpp verbs-runtime/launcher/listeners.h \
   verbs-runtime/launcher/path_calls.cpp verbs-runtime/launcher/path_calls.h \
   verbs-runtime/launcher/process_memory.cpp verbs-runtime/launcher/process_memory.h \

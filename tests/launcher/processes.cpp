@@ -88,6 +88,29 @@ CASE(a_signal_interrupts_the_wait_for_an_event) {
   CHECK_EQ(errno, EINTR);
 }
 
+// The handler runs during the wait, and the event that comes afterwards is not lost.
+CASE(the_wait_for_an_event_is_restarted_on_request) {
+  rdma_event_channel* channel = rdma_create_event_channel();
+  rdma_cm_id* id = nullptr;
+  CHECK(channel && rdma_create_id(channel, &id, nullptr, RDMA_PS_TCP) == 0);
+  const auto resolve_later = [](void* argument) -> void* {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    while (signals_seen < 5) sched_yield();
+    sockaddr_in address = local_address(7471);
+    CHECK(rdma_resolve_addr(static_cast<rdma_cm_id*>(argument), nullptr,
+                            reinterpret_cast<sockaddr*>(&address), 1000) == 0);
+    return nullptr;
+  };
+  pthread_t thread;
+  CHECK(pthread_create(&thread, nullptr, resolve_later, id) == 0);
+  signal_every(2000, SA_RESTART);
+  rdma_cm_event* event = nullptr;
+  CHECK_EQ(rdma_get_cm_event(channel, &event), 0);
+  CHECK_EQ(event->event, RDMA_CM_EVENT_ADDR_RESOLVED);
+}
+
 CASE(a_thread_works_on_after_the_main_one_has_ended) {
   const pid_t child = fork();
   if (child == 0) {

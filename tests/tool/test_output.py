@@ -85,7 +85,7 @@ def test_trace(abi, form):
     assert re.search(r"(?m)^    sq_psn = \S+  \[ignored\]$", first)
     assert first.endswith("succeeded")
     assert second.endswith("failed with EINVAL")
-    assert re.search(r"(?m)^    -> lkey = ", log)
+    assert re.search(r"(?m)^    -> response\.lkey = ", log)
 
 
 def test_summary_shows_a_run_that_checked_nothing():

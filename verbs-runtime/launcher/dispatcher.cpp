@@ -23,9 +23,13 @@ int attempt(Action action) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(int listener, const FileTable& files, const FileTree& tree,
+Dispatcher::Dispatcher(EventLoop& loop, int listener, const FileTable& files, const FileTree& tree,
                        std::function<Fd(const Node&)> open_node)
-    : listener_(listener), files_(files), tree_(tree), open_node_(std::move(open_node)) {
+    : listener_(listener),
+      files_(files),
+      tree_(tree),
+      open_node_(std::move(open_node)),
+      signal_check_(loop) {
   // From Linux 6.6 on, this hands the CPU straight over in both directions.
   constexpr unsigned long kSetFlags = SECCOMP_IOW(4, uint64_t), kSynchronousWakeUp = 1;
   ioctl(listener_, kSetFlags, kSynchronousWakeUp);
@@ -42,23 +46,11 @@ bool Dispatcher::serve_next() {
     if (const int error = attempt([&] { serve_path_call(call, tree_, open_node_); }))
       call.answer(-error);
   } else if (const std::shared_ptr<File> file = call.file(call.int_argument(0))) {
-    if (!repeats_cancelled(call)) run_command(call, file);
+    run_command(call, file);
     return true;
   }
   if (!call.answered()) call.pass();
   return false;
-}
-
-bool Dispatcher::repeats_cancelled(TrappedCall& call) {
-  auto entry = cancelled_.extract(call.notice().pid);
-  if (!entry) return false;
-  const Cancelled& earlier = entry.mapped();
-  if (earlier.call.nr != call.number() ||
-      !std::equal(earlier.call.args, earlier.call.args + 3, call.notice().data.args))
-    return false;
-  if (!earlier.record.replay(call.unrecorded_memory())) return false;
-  if (!call.answer(earlier.result)) cancelled_.insert(std::move(entry));
-  return true;
 }
 
 void Dispatcher::run_command(TrappedCall& call, const std::shared_ptr<File>& file) {
@@ -72,16 +64,26 @@ void Dispatcher::run_command(TrappedCall& call, const std::shared_ptr<File>& fil
   });
   if (call.answered()) return;
   if (error == EAGAIN && is_write && !call.is_nonblocking(call.int_argument(0))) {
-    std::erase_if(sleepers_, [this](const Sleeper& sleeper) {
-      return !TrappedCall::is_waiting(listener_, sleeper.notice.id);
-    });
     sleepers_.push_back({call.notice(), file});
-  } else if (error != 0) {
-    call.answer(-error);
-  } else if (const int64_t result = is_write ? static_cast<int64_t>(call.argument(2)) : 0;
-             !call.answer(result)) {
-    cancelled_[call.notice().pid] = {call.notice().data, std::move(call.record()), result};
+    interrupt_sleepers_after(kMillisecond);
+  } else {
+    call.answer(error != 0 ? -error : is_write ? static_cast<int64_t>(call.argument(2)) : 0);
   }
+}
+
+// Signals cannot end a call that we hold, or a command could run twice. But the wait for an event
+// must give way to them, and nothing tells us when one comes.
+void Dispatcher::interrupt_sleepers_after(Nanoseconds delay) {
+  constexpr int kRestartOrFail = 512;  // ERESTARTSYS, which the kernel settles by SA_RESTART
+  static constexpr Nanoseconds kLongest = 50 * kMillisecond;
+  signal_check_.start(delay, [this, delay] {
+    std::erase_if(sleepers_, [this](const Sleeper& sleeper) {
+      TrappedCall call(listener_, sleeper.notice, files_);
+      if (call.is_signalled()) call.answer(-kRestartOrFail);
+      return call.answered() || !call.is_waiting();
+    });
+    if (!sleepers_.empty()) interrupt_sleepers_after(std::min(2 * delay, kLongest));
+  });
 }
 
 void Dispatcher::resume_sleepers() {
@@ -94,8 +96,7 @@ void Dispatcher::resume_sleepers() {
     TrappedCall call(listener_, ready->notice, files_);
     const std::shared_ptr<File> file = ready->file.lock();
     sleepers_.erase(ready);
-    // A thread that a signal took away may have other uses for its buffer by now.
-    if (TrappedCall::is_waiting(listener_, call.notice().id)) run_command(call, file);
+    if (call.is_waiting()) run_command(call, file);
   }
 }
 

@@ -10,7 +10,7 @@ namespace runtime {
 
 class Dispatcher {
  public:
-  Dispatcher(int listener, const FileTable& files, const FileTree& tree,
+  Dispatcher(EventLoop& loop, int listener, const FileTable& files, const FileTree& tree,
              std::function<Fd(const Node&)> open_node);
 
   // Serves one call. True if it was a command to the device.
@@ -23,21 +23,16 @@ class Dispatcher {
     seccomp_notif notice;
     std::weak_ptr<File> file;
   };
-  struct Cancelled {
-    seccomp_data call;
-    Journal::Record record;
-    int64_t result;
-  };
 
   void run_command(TrappedCall& call, const std::shared_ptr<File>& file);
-  bool repeats_cancelled(TrappedCall& call);
+  void interrupt_sleepers_after(Nanoseconds delay);
 
   int listener_;
   const FileTable& files_;
   const FileTree& tree_;
   std::function<Fd(const Node&)> open_node_;
   std::list<Sleeper> sleepers_;
-  std::map<uint32_t, Cancelled> cancelled_;  // by thread
+  Timer signal_check_;
 };
 
 }  // namespace runtime

@@ -60,7 +60,7 @@ bool read_path(TrappedCall& call, uint64_t address, std::string& path) {
   while (path.size() < PATH_MAX) {
     const size_t size = std::min(sizeof block, kPageSize - address % kPageSize);
     errno = 0;
-    if (!call.unrecorded_memory().read(address, block, size)) {
+    if (!call.memory().read(address, block, size)) {
       warn_once_if_denied(call);
       return false;
     }

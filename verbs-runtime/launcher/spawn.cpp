@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/launcher/spawn.h"
 
+#include <linux/filter.h>
 #include <linux/netlink.h>
 #include <rdma/rdma_user_ioctl_cmds.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <cstdio>
@@ -17,10 +20,20 @@ namespace runtime {
 
 namespace {
 
-// Returns the listener, or a negative errno.
-int load_filter() {
+std::string seccomp_advice(int error) {
+  if (error == EBUSY)
+    return "another program, perhaps an outer uverbs-run, already supervises this one's system "
+           "calls, and Linux allows only one. Run the command without the inner uverbs-run";
+  return std::string("seccomp user notification is not available (") + std::strerror(error) +
+         "). It needs Linux 5.14 or later and the seccomp() system call; in a container, allow "
+         "that call or use --security-opt seccomp=unconfined. Put valgrind inside uverbs-run, not "
+         "around it";
+}
+
+// The program, as BPF instructions.
+std::string compile_filter() {
   scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-  if (!filter) return -ENOMEM;
+  if (!filter) throw std::bad_alloc();
   int error = 0;
   const auto step = [&error](int result) { error = error != 0 ? error : result; };
   const auto int_is = [](unsigned argument, uint32_t value) {
@@ -29,8 +42,6 @@ int load_filter() {
 
   step(seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1));
   step(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW));
-  // This is no sandbox, so it need not slow the program with speculation barriers.
-  seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
   for (const int number : path_call_numbers())
     step(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0));
   // Valgrind's scheduler lock writes single bytes, all the time.
@@ -40,20 +51,26 @@ int load_filter() {
   // Or the libraries would find the machine's own devices there, and not look in sysfs.
   step(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPROTONOSUPPORT), SCMP_SYS(socket), 2,
                         int_is(0, AF_NETLINK), int_is(2, NETLINK_RDMA)));
-  if (error == 0) error = seccomp_load(filter);
-  if (error == 0) return seccomp_notify_fd(filter);
-  // libseccomp passes on a stale errno where the kernel's was EBUSY.
-  return errno == EBUSY ? -EBUSY : error;
+  const Fd program(memfd_create("filter", MFD_CLOEXEC));
+  step(seccomp_export_bpf(filter, program.get()));
+  seccomp_release(filter);
+  if (error != 0) throw std::runtime_error(seccomp_advice(-error));
+  return read_file(program.path());
 }
 
-std::string seccomp_advice(int error) {
-  if (error == EBUSY)
-    return "another program, perhaps an outer uverbs-run, already supervises this one's system "
-           "calls, and Linux allows only one. Run the command without the inner uverbs-run";
-  return std::string("seccomp user notification is not available (") + std::strerror(error) +
-         "). It needs Linux 5.14 or later and the seccomp() system call; in a container, allow "
-         "that call or use --security-opt seccomp=unconfined. Put valgrind inside uverbs-run, not "
-         "around it";
+// Returns the listener, or a negative errno. libseccomp 2.5 cannot load with these flags.
+int load_filter(std::string& instructions) {
+  const sock_fprog program{static_cast<uint16_t>(instructions.size() / sizeof(sock_filter)),
+                           reinterpret_cast<sock_filter*>(instructions.data())};
+  // This is no sandbox, so it need not slow the program with speculation barriers.
+  constexpr unsigned kFlags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+  // From Linux 5.19 on: a signal does not cancel a call that we are carrying out.
+  constexpr unsigned kWaitKillable = 1 << 5;
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, kFlags | kWaitKillable, &program);
+  if (listener < 0 && errno == EINVAL)
+    listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, kFlags, &program);
+  return listener < 0 ? -errno : static_cast<int>(listener);
 }
 
 // An errno, and with 0 a descriptor.
@@ -68,11 +85,11 @@ struct Report {
 };
 
 [[noreturn]] void become(const std::vector<std::string>& command, const sigset_t& mask,
-                         const Fd& channel) {
+                         std::string& filter, const Fd& channel) {
   constexpr int kCannotRun = 126, kNotFound = 127;
   // Without us, its every open() would fail.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const int listener = load_filter();
+  const int listener = load_filter(filter);
   Report report;
   if (listener < 0) {
     report.error = -listener;
@@ -128,6 +145,7 @@ void require_memory_access(pid_t child) {
 }  // namespace
 
 Child spawn(const std::vector<std::string>& command, const sigset_t& mask) {
+  std::string filter = compile_filter();
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
     fail_with_errno("socketpair");
@@ -136,7 +154,7 @@ Child spawn(const std::vector<std::string>& command, const sigset_t& mask) {
   if (id < 0) fail_with_errno("fork");
   if (id == 0) {
     ours = Fd();
-    become(command, mask, theirs);
+    become(command, mask, filter, theirs);
   }
   theirs = Fd();
   try {

@@ -136,7 +136,7 @@ int supervise(const Settings& settings) {
 
   Family family(loop, settings.command, original_mask);
   tune_own_process();
-  Dispatcher dispatcher(family.listener(), files, tree, [&](const Node& node) {
+  Dispatcher dispatcher(loop, family.listener(), files, tree, [&](const Node& node) {
     return &node == &kCmNode ? connections.open() : Context::open(fabric, files, settings.abi);
   });
   const int status = serve(loop, fabric, dispatcher, family);

@@ -5,8 +5,15 @@
 
 namespace runtime {
 
-bool TrappedCall::is_waiting(int listener, uint64_t id) {
-  return ioctl(listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &id) == 0;
+bool TrappedCall::is_waiting() const {
+  return ioctl(listener_, SECCOMP_IOCTL_NOTIF_ID_VALID, &notice_.id) == 0;
+}
+
+// The kernel puts a held thread that a signal has woken back to sleep, this time in state D.
+bool TrappedCall::is_signalled() const {
+  const std::string status = read_file(proc_path("task/" + std::to_string(notice_.pid) + "/stat"));
+  const size_t name_end = status.rfind(')');
+  return name_end != std::string::npos && status.compare(name_end, 3, ") D") == 0;
 }
 
 bool TrappedCall::is_open(int fd) {

@@ -5,7 +5,6 @@
 #include <linux/seccomp.h>
 
 #include "verbs-runtime/base/file.h"
-#include "verbs-runtime/launcher/journal.h"
 #include "verbs-runtime/launcher/process_memory.h"
 
 namespace runtime {
@@ -16,8 +15,7 @@ class TrappedCall : public Caller {
       : listener_(listener),
         notice_(notice),
         files_(files),
-        thread_memory_(static_cast<pid_t>(notice.pid)),
-        journal_(thread_memory_) {}
+        thread_memory_(static_cast<pid_t>(notice.pid)) {}
 
   const seccomp_notif& notice() const { return notice_; }
   int number() const { return notice_.data.nr; }
@@ -29,10 +27,8 @@ class TrappedCall : public Caller {
   }
   std::string fd_path(int fd) const { return proc_path("fd/" + std::to_string(fd)); }
   bool is_nonblocking(int fd) const;
-  Journal::Record& record() { return journal_.record; }
-  Memory& unrecorded_memory() { return thread_memory_; }
 
-  Memory& memory() override { return journal_; }
+  Memory& memory() override { return thread_memory_; }
   std::shared_ptr<Memory> address_space() override { return thread_memory_.address_space(); }
   int install(const Fd& fd) override { return add_descriptor(fd, true, 0); }
   bool is_open(int fd) override;
@@ -48,7 +44,9 @@ class TrappedCall : public Caller {
   // Lets the kernel run the call.
   void pass();
 
-  static bool is_waiting(int listener, uint64_t id);
+  bool is_waiting() const;
+  // Whether a signal waits for the call to end. Not reliable after install().
+  bool is_signalled() const;
 
  private:
   int add_descriptor(const Fd& fd, bool close_on_exec, uint32_t flags);
@@ -58,7 +56,6 @@ class TrappedCall : public Caller {
   seccomp_notif notice_;
   const FileTable& files_;
   ThreadMemory thread_memory_;
-  Journal journal_;
   bool answered_ = false;
 };
 
