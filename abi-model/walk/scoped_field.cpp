@@ -101,9 +101,15 @@ void ScopedField::write_bytes(Text& out) const {
 
 void ScopedField::value(Text& out) const {
   uint64_t number = 0;
-  if (member_ == nullptr || member_->format == Format::Bytes || size == 0 || size > sizeof number ||
+  // The framing's own words, such as an attribute's id, are declared by no member.
+  const bool is_number = member_ != nullptr
+                             ? member_->format != Format::Bytes
+                             : verdict != Verdict::Undecoded && (size == 2 || size == 8);
+  if (!is_number || size == 0 || size > sizeof number ||
       !context_.host.read(address, &number, size)) {
     write_bytes(out);
+  } else if (member_ == nullptr) {
+    out.hex(number);
   } else if (member_->symbols != nullptr) {
     write_symbolic(out, *member_->symbols, number);
   } else if (member_->format == Format::Hex) {

@@ -83,6 +83,7 @@ def test_trace(abi, form):
     assert re.search(r"(?m)^    qkey = \S+  \[undefined\]$", first)
     assert re.search(r"(?m)^    port_num = (0x)?1$", first)
     assert re.search(r"(?m)^    sq_psn = \S+  \[ignored\]$", first)
+    assert ("attrs.attr_id #0 = 0x2\n" in first) == (abi == "ioctl")
     assert first.endswith("succeeded")
     assert second.endswith("failed with EINVAL")
     assert re.search(r"(?m)^    -> response\.lkey = ", log)
