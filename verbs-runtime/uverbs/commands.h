@@ -9,8 +9,10 @@ namespace runtime {
 struct Command {
   uint32_t opcode;
   void (*run)(Call&);
-  size_t request_size;       // the least that it takes
-  size_t response_size = 0;  // likewise
+  // The least that it takes. The kernel declares these for extended commands too, but
+  // uapi_create_write keeps only those of legacy ones.
+  size_t request_size = 0;
+  size_t response_size = 0;
   bool has_driver_data = false;
 };
 

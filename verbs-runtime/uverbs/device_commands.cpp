@@ -57,8 +57,7 @@ constexpr Command kDeviceCommands[] = {
      sizeof(ib_uverbs_create_comp_channel), sizeof(ib_uverbs_create_comp_channel_resp)},
     {IB_USER_VERBS_CMD_QUERY_DEVICE, query_device, sizeof(ib_uverbs_query_device),
      sizeof(ib_uverbs_query_device_resp)},
-    {kExtended | IB_USER_VERBS_EX_CMD_QUERY_DEVICE, ex_query_device,
-     sizeof(ib_uverbs_ex_query_device), offsetof(ib_uverbs_ex_query_device_resp, odp_caps)},
+    {kExtended | IB_USER_VERBS_EX_CMD_QUERY_DEVICE, ex_query_device},
     {IB_USER_VERBS_CMD_QUERY_PORT, query_port, sizeof(ib_uverbs_query_port),
      sizeof(ib_uverbs_query_port_resp)},
 };

@@ -89,6 +89,7 @@ void detach_mcast(Call& call) {
 void create_flow(Call& call) {
   constexpr uint32_t kKnownFlags = 7, kMaxSpecs = 10;
   Memory& memory = call.caller.memory();
+  require(call.core_in.length >= sizeof(ib_uverbs_create_flow), ENOSPC);
   const auto request = memory.load<ib_uverbs_create_flow>(call.core_in.address);
   const ib_uverbs_flow_attr& attributes = request.flow_attr;
   const bool is_default =
@@ -121,21 +122,18 @@ void destroy_flow(Call& call) {
 
 constexpr Command kQpCommands[] = {
     {IB_USER_VERBS_CMD_MODIFY_QP, legacy_modify_qp, sizeof(ib_uverbs_modify_qp)},
-    {kExtended | IB_USER_VERBS_EX_CMD_MODIFY_QP, ex_modify_qp, sizeof(ib_uverbs_modify_qp),
-     sizeof(ib_uverbs_ex_modify_qp_resp)},
+    {kExtended | IB_USER_VERBS_EX_CMD_MODIFY_QP, ex_modify_qp},
     {IB_USER_VERBS_CMD_CREATE_QP, create_qp, sizeof(ib_uverbs_create_qp),
      sizeof(ib_uverbs_create_qp_resp), kDriverData},
-    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_QP, ex_create_qp,
-     offsetof(ib_uverbs_ex_create_qp, create_flags), sizeof(ib_uverbs_ex_create_qp_resp)},
+    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_QP, ex_create_qp},
     {IB_USER_VERBS_CMD_QUERY_QP, legacy_query_qp, sizeof(ib_uverbs_query_qp),
      sizeof(ib_uverbs_query_qp_resp)},
     {IB_USER_VERBS_CMD_DESTROY_QP, destroy_qp, sizeof(ib_uverbs_destroy_qp),
      sizeof(ib_uverbs_destroy_qp_resp)},
     {IB_USER_VERBS_CMD_ATTACH_MCAST, attach_mcast, sizeof(ib_uverbs_attach_mcast)},
     {IB_USER_VERBS_CMD_DETACH_MCAST, detach_mcast, sizeof(ib_uverbs_detach_mcast)},
-    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_FLOW, create_flow, sizeof(ib_uverbs_create_flow),
-     sizeof(ib_uverbs_create_flow_resp)},
-    {kExtended | IB_USER_VERBS_EX_CMD_DESTROY_FLOW, destroy_flow, sizeof(ib_uverbs_destroy_flow)},
+    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_FLOW, create_flow},
+    {kExtended | IB_USER_VERBS_EX_CMD_DESTROY_FLOW, destroy_flow},
 };
 
 }  // namespace

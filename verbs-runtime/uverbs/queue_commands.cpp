@@ -100,8 +100,7 @@ void destroy_srq(Call& call) {
 constexpr Command kQueueCommands[] = {
     {IB_USER_VERBS_CMD_CREATE_CQ, create_cq, sizeof(ib_uverbs_create_cq),
      sizeof(ib_uverbs_create_cq_resp), kDriverData},
-    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_CQ, ex_create_cq, sizeof(ib_uverbs_ex_create_cq),
-     sizeof(ib_uverbs_ex_create_cq_resp)},
+    {kExtended | IB_USER_VERBS_EX_CMD_CREATE_CQ, ex_create_cq},
     {IB_USER_VERBS_CMD_RESIZE_CQ, resize_cq, sizeof(ib_uverbs_resize_cq),
      sizeof(ib_uverbs_resize_cq_resp), kDriverData},
     {IB_USER_VERBS_CMD_DESTROY_CQ, destroy_cq, sizeof(ib_uverbs_destroy_cq),

@@ -29,8 +29,7 @@ void frame_legacy(Call& call, const Command& command, const ib_uverbs_cmd_hdr& h
   call.core_out = {response, out};
 }
 
-void frame_extended(Call& call, const Command& command, const ib_uverbs_cmd_hdr& header,
-                    Buffer body) {
+void frame_extended(Call& call, const ib_uverbs_cmd_hdr& header, Buffer body) {
   constexpr size_t kWord = 8;
   require(body.length >= sizeof(ib_uverbs_ex_cmd_hdr));
   const auto extension = call.caller.memory().load<ib_uverbs_ex_cmd_hdr>(body.address);
@@ -42,10 +41,8 @@ void frame_extended(Call& call, const Command& command, const ib_uverbs_cmd_hdr&
                      extension.provider_out_words * kWord};
 
   require(sizeof extension + call.core_in.length + call.driver_in.length == body.length);
-  require(call.core_in.length >= command.request_size, ENOSPC);
   require(extension.cmd_hdr_reserved == 0);
   require((extension.response != 0) == (call.core_out.length + call.driver_out.length != 0));
-  require(extension.response == 0 || call.core_out.length >= command.response_size, ENOSPC);
 }
 
 }  // namespace
@@ -67,7 +64,11 @@ void run_write(Context& context, Caller& caller, uint64_t buffer, uint64_t count
   const Command& command = find_command(header.command);
   Call call{context, caller};
   const Buffer body{buffer + sizeof header, count - sizeof header};
-  (header.command & kExtended ? frame_extended : frame_legacy)(call, command, header, body);
+  if (header.command & kExtended) {
+    frame_extended(call, header, body);
+  } else {
+    frame_legacy(call, command, header, body);
+  }
   command.run(call);
 }
 
