@@ -89,6 +89,11 @@ void create_qp(Attributes& attributes) {
   attributes.call.context.add(std::move(qp));
 }
 
+// The core has these methods for every driver, and checks their attributes before it refuses.
+void lacking_in_mlx4(Attributes& /*attributes*/) {
+  refuse(EOPNOTSUPP);
+}
+
 void query_mr(Attributes& attributes) {
   const auto mr = attributes.object<Mr>(UVERBS_ATTR_QUERY_MR_HANDLE);
   attributes.put(UVERBS_ATTR_QUERY_MR_RESP_LKEY, mr->value());
@@ -191,6 +196,24 @@ std::span<const Method> object_methods() {
         sized_as<uint32_t>(UVERBS_ATTR_QUERY_MR_RESP_RKEY),
         sized_as<uint64_t>(UVERBS_ATTR_QUERY_MR_RESP_LENGTH),
         sized_as<uint64_t>(UVERBS_ATTR_QUERY_MR_RESP_IOVA).optional()}},
+      {Mr::kType,
+       UVERBS_METHOD_ADVISE_MR,
+       lacking_in_mlx4,
+       {handle(UVERBS_ATTR_ADVISE_MR_PD_HANDLE, Pd::kType), constant(UVERBS_ATTR_ADVISE_MR_ADVICE),
+        flag_set(UVERBS_ATTR_ADVISE_MR_FLAGS),
+        at_least(UVERBS_ATTR_ADVISE_MR_SGE_LIST, sizeof(ib_uverbs_sge))}},
+      {Mr::kType,
+       UVERBS_METHOD_REG_DMABUF_MR,
+       lacking_in_mlx4,
+       {new_object(UVERBS_ATTR_REG_DMABUF_MR_HANDLE),
+        handle(UVERBS_ATTR_REG_DMABUF_MR_PD_HANDLE, Pd::kType),
+        sized_as<uint64_t>(UVERBS_ATTR_REG_DMABUF_MR_OFFSET),
+        sized_as<uint64_t>(UVERBS_ATTR_REG_DMABUF_MR_LENGTH),
+        sized_as<uint64_t>(UVERBS_ATTR_REG_DMABUF_MR_IOVA),
+        sized_as<uint32_t>(UVERBS_ATTR_REG_DMABUF_MR_FD),
+        flag_set(UVERBS_ATTR_REG_DMABUF_MR_ACCESS_FLAGS).optional(),
+        sized_as<uint32_t>(UVERBS_ATTR_REG_DMABUF_MR_RESP_LKEY),
+        sized_as<uint32_t>(UVERBS_ATTR_REG_DMABUF_MR_RESP_RKEY)}},
       counting_destroy_method<Srq, UVERBS_ATTR_DESTROY_SRQ_RESP>(UVERBS_METHOD_SRQ_DESTROY),
       counting_destroy_method<Qp, UVERBS_ATTR_DESTROY_QP_RESP>(UVERBS_METHOD_QP_DESTROY),
       destroy_method<Pd>(UVERBS_METHOD_PD_DESTROY),
