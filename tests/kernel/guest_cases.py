@@ -32,15 +32,16 @@ def route(abi):
     return [BUILD / "tests/kernel/without-ioctl"] if abi == "write" else []
 
 
-def run_cases(guest, program, names, *, abi="ioctl", options=(), tool="uverbscheck", env=None):
+def run_cases(guest, program, names, *, abi="ioctl", options=(), tool="uverbscheck", env=None,
+              prefix=()):
     """The Result of each named case. `tool` None runs them natively."""
     directory = tempfile.mkdtemp(dir=guest.shared)
     scratch = f"/run/{os.path.basename(directory)}"  # in memory, as small writes to 9p are slow
     command = case_command(BUILD / program, scratch, names, options=options, tool=tool,
                            timeout=CASE_SECONDS)
     script = 'mkdir "$1" && "${@:3}"; tar -C "$1" -cf "$2/results.tar" .'
-    whole = guest.run(["bash", "-c", script, "bash", scratch, directory, *route(abi), *command],
-                      env={**environment(), **(env or {})}, timeout=RUN_SECONDS)
+    whole = guest.run(["bash", "-c", script, "bash", scratch, directory, *prefix, *route(abi),
+                       *command], env={**environment(), **(env or {})}, timeout=RUN_SECONDS)
     assert whole.returncode == 0, whole.stderr
     shutil.unpack_archive(f"{directory}/results.tar", directory)
     results = {name: read_result(directory, name) for name in names}

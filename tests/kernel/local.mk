@@ -36,6 +36,12 @@ kernel-findings: tests/kernel/judge/judge
 	UVERBSCHECK_BUILD="$(abs_builddir)" PYTHONPATH="$(abs_srcdir)/tests" \
 	  /usr/bin/python3 -B -m kernel.findings
 
+# All of the tests here, of which "make check" has time for a part.
+.PHONY: check-kernel
+check-kernel: test-programs
+	$(srcdir)/tests/kernel/vm/provision "$${UVERBSCHECK_KERNEL:-downloads/kernel}"
+	UVERBSCHECK_KERNEL_TESTS=all $(run_pytest) "$(abs_srcdir)/tests/kernel"
+
 include tests/kernel/versions/local.mk
 
 EXTRA_DIST += \

@@ -11,6 +11,9 @@ pytestmark = IN_THE_GUEST
 
 CASES = list_cases(JUDGE, "errno.*")
 
+# The device keeps controlled Q_Keys from everyone, and the kernel from those without this.
+WITHOUT_PRIVILEGE = ("setpriv", "--bounding-set=-net_raw")
+
 
 def answers(result):
     return dict(line.split("\t")[:2] for line in result.output.splitlines() if "\t" in line)
@@ -25,7 +28,7 @@ def disagreements(case, on_kernel, on_device):
 
 @pytest.fixture(scope="module")
 def on_kernel(guest):
-    return run_cases(guest, JUDGE, CASES, tool=None)
+    return run_cases(guest, JUDGE, CASES, tool=None, prefix=WITHOUT_PRIVILEGE)
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,10 @@
 import dataclasses
 import functools
 import importlib
+import os
 import re
 import tempfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -20,13 +22,25 @@ from support.verdict import errors_in, first_line
 pytestmark = IN_THE_GUEST
 
 TESTS = SOURCE / "tests"
-PUBLIC_API_PROGRAMS = ("tests/commands/public_api", "tests/datapath/")
+PUBLIC_API = "tests/commands/public_api"
+PUBLIC_API_PROGRAMS = (PUBLIC_API, "tests/datapath/")
+
+# Under emulation a start of Valgrind takes 20 s and a case 2 s, so "make check" runs a sample.
+# "make check-kernel" runs everything.
+EVERYTHING = os.environ.get("UVERBSCHECK_KERNEL_TESTS") == "all"
+ONE_DATA_PATH_CASE_IN = 6
 
 PAIRS = {
     "rping": (["rping", "-s", "-a", ADDRESS, "-C", "5", "-V"],
               ["rping", "-c", "-a", ADDRESS, "-C", "5", "-V", "-v"], "rdma-ping-4"),
     "udaddy": (["udaddy", "-b", ADDRESS], ["udaddy", "-s", ADDRESS], "data transfers complete"),
 }
+PAIR_RUNS = [("rping", "write"), ("udaddy", "ioctl")]
+if EVERYTHING:
+    PAIR_RUNS = [(program, abi) for program in PAIRS for abi in ABIS]
+
+# A true report: udaddy sends a buffer that is fresh from malloc.
+FAULTS = {"udaddy": {"Syscall param ibv_post_send(payload) points to uninitialised byte(s)"}}
 
 
 def cases_of_tests_in(*directories):
@@ -40,6 +54,14 @@ def cases_of_tests_in(*directories):
                             if isinstance(value, Case))
 
 
+def in_the_sample(case):
+    if case.run.abi != "ioctl" or case.run.options:
+        return False
+    if case.run.program == DATA_PATH:
+        return zlib.crc32(case.name.encode()) % ONE_DATA_PATH_CASE_IN == 0
+    return case.run.program == PUBLIC_API
+
+
 def public_api_runs():
     """Runs by (program, abi, options). The cases of each share one start of Valgrind."""
     runs = {}
@@ -48,6 +70,8 @@ def public_api_runs():
         if not run.program.startswith(PUBLIC_API_PROGRAMS):
             continue
         if run.tool != "uverbscheck" or run.device_options or not run.abi:
+            continue
+        if not EVERYTHING and not in_the_sample(case):
             continue
         shared = runs.setdefault((run.program, run.abi, tuple(run.options)),
                                  dataclasses.replace(run, names=[]))
@@ -90,18 +114,20 @@ def test_what_mlx4_lacks(on_rxe, name):
     judge(result)
 
 
-@pytest.mark.parametrize("program, abi", [*(("rping", abi) for abi in ABIS), ("udaddy", "ioctl")])
-def test_stock_pair_is_quiet(guest, program, abi):
+@pytest.mark.parametrize("program, abi", PAIR_RUNS)
+def test_stock_pair_has_no_false_report(guest, program, abi):
     server, client, success = PAIRS[program]
     logs = Path(tempfile.mkdtemp(dir=guest.shared))
-    tool = valgrind("--error-exitcode=9", "--uverbs-trace=yes", f"--log-file={logs}/%p.log")
+    tool = valgrind("--uverbs-trace=yes", f"--log-file={logs}/%p.log")
     finished = guest.run([*route(abi), TESTS / "kernel/vm/pair", *tool, *server, "--", *tool,
                           *client], env=environment())
     sides = [path.read_text() for path in logs.iterdir()]
-    assert [errors_in(log) for log in sides] == [[], []]
+    assert len(sides) == 2, finished
+    errors = [error for log in sides for error in errors_in(log)]
+    assert set(map(first_line, errors)) == FAULTS.get(program, set()), "\n".join(errors)
     assert finished.returncode == 0, finished
     assert success in finished.stdout
     for log in sides:
         assert re.search(r"RDMA commands: [1-9]\d* decoded, 0 not decoded, 0 unknown", log)
-        modify_qp = [line for line in log.splitlines() if "MODIFY_QP" in line]
-        assert {"INVOKE_WRITE" in line for line in modify_qp} == {abi == "ioctl"}
+        forms = re.findall(r"MODIFY_QP on fd \d+, by (.*)", log)
+        assert {"INVOKE_WRITE" in form for form in forms} == {abi == "ioctl"}

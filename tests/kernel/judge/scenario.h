@@ -13,7 +13,7 @@ namespace judge {
 
 enum class Validity {
   accepted,
-  accepted_in_the_guest,  // Needs the guest's network interface, so has no "errno" case.
+  accepted_in_the_guest,  // Needs its interface or a kernel AH, so has no "errno" case.
   refused_by_rxe,         // Well formed, but for a feature that rxe or RoCE lacks.
   invalid,                // Has no "fields" case.
 };

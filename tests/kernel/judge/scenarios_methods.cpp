@@ -10,14 +10,16 @@ using support::Method;
 
 // Each of these has the handle as attribute 0 and its response, if any, as attribute 1.
 void add_destroy_method(const std::string& name, uint16_t object, uint16_t id,
-                        const std::function<uint32_t(Uverbs&)>& make, size_t response_size = 0) {
-  add_scenario("method_" + name, [=](Stage& stage) {
+                        const std::function<uint32_t(Uverbs&)>& make, size_t response_size = 0,
+                        Validity validity = Validity::accepted) {
+  const auto prepare = [=](Stage& stage) {
     Uverbs verbs(stage);
     Method call = method_of(object, id);
     call.object(0, make(verbs));
     if (response_size > 0) call.out(1, stage.output(response_size));
     return verbs.method(call);
-  });
+  };
+  add_scenario("method_" + name, prepare, validity);
 }
 
 Method query_port_method(Stage& stage) {
@@ -155,7 +157,8 @@ CASES(object_methods) {
   add_destroy_method("pd_destroy", UVERBS_OBJECT_PD, UVERBS_METHOD_PD_DESTROY, &Uverbs::new_pd);
   add_destroy_method("mr_destroy", UVERBS_OBJECT_MR, UVERBS_METHOD_MR_DESTROY, &Uverbs::new_mr);
   add_destroy_method("mw_destroy", UVERBS_OBJECT_MW, UVERBS_METHOD_MW_DESTROY, &Uverbs::new_mw);
-  add_destroy_method("ah_destroy", UVERBS_OBJECT_AH, UVERBS_METHOD_AH_DESTROY, &Uverbs::new_ah);
+  add_destroy_method("ah_destroy", UVERBS_OBJECT_AH, UVERBS_METHOD_AH_DESTROY, &Uverbs::new_ah, 0,
+                     Validity::accepted_in_the_guest);
   add_destroy_method("cq_destroy", UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_DESTROY, &Uverbs::cq,
                      sizeof(ib_uverbs_destroy_cq_resp));
   add_destroy_method("srq_destroy", UVERBS_OBJECT_SRQ, UVERBS_METHOD_SRQ_DESTROY, &Uverbs::new_srq,

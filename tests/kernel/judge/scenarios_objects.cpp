@@ -7,12 +7,14 @@
 namespace judge {
 namespace {
 
-void add_destroy(const std::string& name, uint32_t opcode, uint32_t (Uverbs::*make)()) {
-  add_by_both_routes(name, [=](Stage& stage) {
+void add_destroy(const std::string& name, uint32_t opcode, uint32_t (Uverbs::*make)(),
+                 Validity validity = Validity::accepted) {
+  const auto prepare = [=](Stage& stage) {
     Uverbs verbs(stage);
     const uint32_t handle = (verbs.*make)();
     return verbs.command(opcode, handle);
-  });
+  };
+  add_by_both_routes(name, prepare, validity);
 }
 
 void add_rereg_mr(const std::string& name, uint32_t flags, Validity validity) {
@@ -133,7 +135,8 @@ CASES(address_handles) {
     return ah_command(verbs, request);
   };
   add_by_both_routes("create_ah_without_grh", without_grh, Validity::refused_by_rxe);
-  add_destroy("destroy_ah", IB_USER_VERBS_CMD_DESTROY_AH, &Uverbs::new_ah);
+  add_destroy("destroy_ah", IB_USER_VERBS_CMD_DESTROY_AH, &Uverbs::new_ah,
+              Validity::accepted_in_the_guest);
 }
 
 CASES(completion_queues) {

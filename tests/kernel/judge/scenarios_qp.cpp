@@ -78,7 +78,7 @@ ib_uverbs_attach_mcast membership(Uverbs& verbs) {
 
 // rxe takes a user's work from the mapped queue, so only the core reads these requests.
 void add_post_send(const std::string& name, ibv_qp_type type, ib_uverbs_wr_opcode opcode) {
-  add_by_both_routes("post_send_" + name, [=](Stage& stage) {
+  const auto prepare = [=](Stage& stage) {
     Uverbs verbs(stage);
     struct {
       uint64_t response;
@@ -94,7 +94,9 @@ void add_post_send(const std::string& name, ibv_qp_type type, ib_uverbs_wr_opcod
                  .used = {stage.device_memory(), 8, 1}};
     if (type == IBV_QPT_UD) request.work.wr.ud.ah = verbs.new_ah();
     return verbs.command(IB_USER_VERBS_CMD_POST_SEND, request, sizeof(ib_uverbs_post_send_resp));
-  });
+  };
+  add_by_both_routes("post_send_" + name, prepare,
+                     type == IBV_QPT_UD ? Validity::accepted_in_the_guest : Validity::accepted);
 }
 
 }  // namespace

@@ -21,7 +21,6 @@ namespace {
 constexpr uintptr_t kArena = 0x2000'0000'0000;
 constexpr size_t kPartSize = 16 << 10;
 constexpr size_t kSlack = 64;
-constexpr size_t kQueueSize = 32 << 10;
 constexpr size_t kDeviceMemorySize = 32 * kQueueSize;
 constexpr int kMostDescriptors = 24;
 

@@ -15,6 +15,8 @@ using support::Bytes;
 
 class ModelView;
 
+constexpr size_t kQueueSize = 32 << 10;
+
 struct Request {
   abi_model::Route route;
   int fd;
@@ -45,7 +47,7 @@ class Stage {
   Bytes output(size_t size);
   Bytes inputs() const;
   Bytes outputs() const;     // With some slack, to catch a write past the end.
-  uint64_t device_memory();  // Zeroed pages, for a queue or a memory region.
+  uint64_t device_memory();  // kQueueSize bytes, for a queue or a memory region.
 
   Request request(int fd, const support::WriteCommand& command);  // By this trial's route.
   Request request(int fd, support::Method& method);

@@ -8,6 +8,16 @@
 #include "tests/support/verbs.h"
 
 namespace judge {
+namespace {
+
+// As the provider leaves them: with the ownership bits clear, every entry would be a request.
+uint64_t empty_work_queues(Stage& stage) {
+  const uint64_t address = stage.device_memory();
+  memset(reinterpret_cast<void*>(address), 0xff, kQueueSize);
+  return address;
+}
+
+}  // namespace
 
 support::Method method_of(uint16_t object, uint16_t method) {
   return {object, method, driver_id()};
@@ -45,7 +55,7 @@ DriverData Uverbs::driver_data(DriverPart part) {
     case DriverPart::qp:
     case DriverPart::qp_on_srq:
       if (rxe) return {{}, sizeof(rxe_create_qp_resp)};
-      return {stage.input(mlx4_ib_create_qp{.buf_addr = memory(),
+      return {stage.input(mlx4_ib_create_qp{.buf_addr = empty_work_queues(stage),
                                             .db_addr = part == DriverPart::qp ? memory() : 0,
                                             .log_sq_bb_count = 6,
                                             .log_sq_stride = 7})};
