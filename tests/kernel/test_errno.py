@@ -11,7 +11,7 @@ pytestmark = IN_THE_GUEST
 
 CASES = list_cases(JUDGE, "errno.*")
 
-# The device keeps controlled Q_Keys from everyone, and the kernel from those without this.
+# The device refuses controlled Q_Keys and source QPNs, as the kernel does to ordinary users.
 WITHOUT_PRIVILEGE = ("setpriv", "--bounding-set=-net_raw")
 
 

@@ -132,9 +132,10 @@ void check_as_driver(const Qp& qp, const ib_uverbs_modify_qp& request, QpState n
   require(!(mask & kInitiatorDepth) || request.max_rd_atomic <= kMaxInitiatorDepth);
   require(!(mask & kResponderResources) || request.max_dest_rd_atomic <= kMaxResponderResources);
   require(!(mask & kMtu) || (request.path_mtu >= 1 && request.path_mtu <= kLargestMtu));
-  // There is one path, and nothing to migrate to.
-  require(!(mask & kAlternatePath) && (!(mask & kMigration) || request.path_mig_state == 0),
-          EOPNOTSUPP);
+  // There is one path, and nothing to migrate to. mlx4 ignores a state that it does not know.
+  constexpr uint8_t kRearm = 1, kArmed = 2;
+  const bool arms = request.path_mig_state == kRearm || request.path_mig_state == kArmed;
+  require(!(mask & kAlternatePath) && !(mask & kMigration && arms), EOPNOTSUPP);
 }
 
 void store(ib_uverbs_modify_qp& stored, const ib_uverbs_modify_qp& request) {

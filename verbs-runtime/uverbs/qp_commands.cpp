@@ -11,7 +11,7 @@ namespace {
 template <class Request>
 void create_qp_from(Call& call, const Request& request, uint32_t flags) {
   // Loopback blocking, cross-channel, managed send and receive, FCS, VLAN, source QPN, padding.
-  constexpr uint32_t kKnownFlags = 0xf1e;
+  constexpr uint32_t kKnownFlags = 0xf1e, kSourceQpn = 1 << 10;
   Context& context = call.context;
   driver::check_qp_type(request.qp_type);
   context.require_started();
@@ -27,6 +27,7 @@ void create_qp_from(Call& call, const Request& request, uint32_t flags) {
   setup.send_cq = context.find<Cq>(request.send_cq_handle);
   setup.pd = context.find<Pd>(request.pd_handle);
   require(!(flags & ~kKnownFlags));
+  require(!(flags & kSourceQpn), EPERM);
   auto qp = driver::create_qp(call, setup);
 
   ib_uverbs_ex_create_qp_resp response{};
