@@ -34,7 +34,6 @@ CASES(device_methods) {
               output(ATTR(QUERY_GID_ENTRY, RESP_ENTRY), sizeof(ib_uverbs_gid_entry))});
 }
 
-// Its one attribute is an output, so only the attribute's header can be reported.
 SCENARIO(ioctl, ASYNC_EVENT_ALLOC, plain) {
   sweep_method(METHOD(ASYNC_EVENT, ASYNC_EVENT_ALLOC),
                {created(ATTR(ASYNC_EVENT_ALLOC, FD_HANDLE))});

@@ -1,5 +1,6 @@
 // Headers, addressability and commands that the model does not know (ib_uverbs_write,
 // ib_uverbs_ioctl, ucma_write).
+#include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/rdma_user_cm.h>
 
 #include <cstdlib>
@@ -22,6 +23,22 @@ Header& header_at(std::vector<uint8_t>& frame, size_t offset = 0) {
 // For a selector: with its value unchanged, the command is still decoded and named.
 void sweep_header(int fd, Bytes frame, Bytes header, const Fields& used) {
   sweep({"write", {header}, used, [&] { write_bytes(fd, frame); }});
+}
+
+Fields fields_of(const ib_uverbs_ioctl_hdr& header) {
+  return MEMBERS(header, length, object_id, method_id, num_attrs, reserved1, driver_id, reserved2)
+      .under("hdr");
+}
+
+// `flags` decides nothing for an attribute that the kernel knows.
+void sweep_ioctl_header(const MethodId& id, uint16_t first_attribute) {
+  Method method(id.object, id.method, id.driver);
+  ib_uverbs_attr& handle = method.object(first_attribute, kUnseen);
+  ib_uverbs_ioctl_hdr& header = method.header();
+  sweep({"ioctl",
+         {header, Bytes(handle).first(offsetof(ib_uverbs_attr, data))},
+         fields_of(header) + MEMBERS(handle, attr_id, len, attr_data).under("attrs"),
+         [&] { method.send(uverbs_fd()); }});
 }
 
 constexpr uint32_t kUnknownCommand = 49;
@@ -68,20 +85,29 @@ SCENARIO(cm, DISCONNECT, out_without_a_response) {
   sweep_header(rdma_cm_fd(), frame, header, MEMBERS(header, cmd, in).under("hdr"));
 }
 
-// `flags` decides nothing for an attribute that the kernel knows.
-SCENARIO(ioctl, PD_DESTROY, header) {
-  Method method(UVERBS_OBJECT_PD, UVERBS_METHOD_PD_DESTROY);
-  ib_uverbs_attr& handle = method.object(UVERBS_ATTR_DESTROY_PD_HANDLE, kUnseen);
-  ib_uverbs_ioctl_hdr& header = method.header();
-  sweep({"ioctl",
-         {header, Bytes(handle).first(offsetof(ib_uverbs_attr, data))},
-         MEMBERS(header, length, object_id, method_id, num_attrs, reserved1, driver_id, reserved2)
-                 .under("hdr") +
-             MEMBERS(handle, attr_id, len, attr_data).under("attrs"),
-         [&] { method.send(uverbs_fd()); }});
+// After the first, these are the methods that have no input but their headers.
+CASES(ioctl_headers) {
+  constexpr uint16_t kDriversFirst = 1U << UVERBS_ID_NS_SHIFT;
+  for (const MethodId& id :
+       {METHOD(PD, PD_DESTROY), METHOD(ASYNC_EVENT, ASYNC_EVENT_ALLOC),
+        METHOD(COUNTERS, COUNTERS_CREATE),
+        MethodId{"MLX5_DEVX_ASYNC_CMD_FD_ALLOC", MLX5_IB_OBJECT_DEVX_ASYNC_CMD_FD,
+                 MLX5_IB_METHOD_DEVX_ASYNC_CMD_FD_ALLOC, RDMA_DRIVER_MLX5}}) {
+    add_scenario("ioctl", id.name, "header", [id] {
+      sweep_ioctl_header(id, id.driver == RDMA_DRIVER_MLX5 ? kDriversFirst : 0);
+    });
+  }
 }
 
-SCENARIO(ioctl, INVOKE_WRITE, write_cmd) {
+// With no command in it, as here, there is no other name for a report to take.
+SCENARIO(ioctl, INVOKE_WRITE, header) {
+  Method method(UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE);
+  ib_uverbs_ioctl_hdr& header = method.header();
+  sweep({"ioctl", {header}, fields_of(header), [&] { method.send(uverbs_fd()); }});
+}
+
+// Reports name the command that is wrapped, if there is one.
+SCENARIO(write, DEALLOC_PD, write_cmd) {
   Method method = frame_for_ioctl({IB_USER_VERBS_CMD_DEALLOC_PD, kUnseen});
   const Bytes command = method.attribute(UVERBS_ATTR_WRITE_CMD).data;
   sweep({"ioctl", {command}, Fields("write_cmd", command), [&] { method.send(uverbs_fd()); }});
@@ -134,6 +160,7 @@ CASE(optval_must_be_addressable) {
 CASE(destroy_cq_reads_past_a_short_write) {
   const ib_uverbs_destroy_cq r = {scratch_response(), kUnseen};
   auto frame = frame_for_write({IB_USER_VERBS_CMD_DESTROY_CQ, r, scratch(8)});
+  header_at<ib_uverbs_cmd_hdr>(frame).in_words = 4;
   poison(header_at<ib_uverbs_destroy_cq>(frame, sizeof(ib_uverbs_cmd_hdr)).cq_handle);
   expect_report("uverbs(DESTROY_CQ.cq_handle)");
   write_bytes(uverbs_fd(), Bytes(frame).first(16));
@@ -156,8 +183,9 @@ CASE(an_unknown_command_is_checked_whole) {
   CHECK_EQ(error_count(), 0);
 
   poison(Bytes(request).from(sizeof request - 1));
-  expect_error("Syscall param uverbs(", "not decoded");
-  expect_error("Syscall param rdma_cm(", "not decoded");
+  expect_report("uverbs(UNKNOWN.request)", "undecoded");
+  expect_report("rdma_cm(UNKNOWN.request)", "undecoded");
+  expect_log("0 decoded, 6 not decoded");
   for (const Route route : {Route::write, Route::invoke_write}) {
     send_command(uverbs_fd(), route, {kUnknownCommand, request});
   }
@@ -172,7 +200,7 @@ CASE(unknown_driver_data_is_checked_whole) {
   send_command(uverbs_fd(), Route::invoke_write, command, RDMA_DRIVER_EFA);
   CHECK_EQ(error_count(), 0);
   poison(Bytes(data).from(sizeof data - 1));
-  expect_error("Syscall param uverbs(RESIZE_CQ.", "not decoded");
+  expect_report("uverbs(RESIZE_CQ.driver_data)", "undecoded");
   send_command(uverbs_fd(), Route::invoke_write, command, RDMA_DRIVER_EFA);
 }
 

@@ -1,15 +1,17 @@
 check_PROGRAMS += tests/commands/raw tests/commands/public_api
 
 tests_commands_raw_SOURCES = \
+  tests/commands/accepting_device.cpp tests/commands/accepting_device.h \
   tests/commands/check_all.cpp tests/commands/core_methods.cpp tests/commands/driver_data.cpp \
   tests/commands/framing.cpp tests/commands/garbage.cpp \
   tests/commands/methods.cpp tests/commands/methods.h tests/commands/mlx5_methods.cpp \
+  tests/commands/other_drivers_responses.cpp \
   tests/commands/output.h tests/commands/rdma_cm.cpp tests/commands/rdma_cm_responses.cpp \
   tests/commands/responses.cpp tests/commands/sweep.cpp tests/commands/sweep.h \
   tests/commands/write_arrays.cpp tests/commands/write_modify_qp.cpp \
   tests/commands/write_objects.cpp tests/commands/write_queues.cpp
-tests_commands_raw_CXXFLAGS = $(CASES_CXXFLAGS)
-tests_commands_raw_LDADD = $(CASES_LIBS)
+tests_commands_raw_CXXFLAGS = $(CASES_CXXFLAGS) $(SECCOMP_CFLAGS)
+tests_commands_raw_LDADD = $(CASES_LIBS) $(SECCOMP_LIBS)
 
 tests_commands_public_api_SOURCES = \
   tests/commands/public_rdma_cm.cpp tests/commands/public_verbs.cpp

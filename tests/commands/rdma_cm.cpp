@@ -343,9 +343,10 @@ SCENARIO(cm, SET_OPTION, id_options) {
     rdma_ucm_set_option r = {address_of(value), kUnseen, RDMA_OPTION_ID, name, size};
     poison(value);
     define({value, size});
-    sweep_rdma_cm(RDMA_USER_CM_CMD_SET_OPTION, r, 0,
-                  Fields("optval", {value, size}) + MEMBERS(r, optval, id, level, optname, optlen),
-                  {value, size});
+    sweep_rdma_cm(
+        RDMA_USER_CM_CMD_SET_OPTION, r, 0,
+        Fields("optval", Bytes(value, size)) + MEMBERS(r, optval, id, level, optname, optlen),
+        {value, size});
   }
 }
 

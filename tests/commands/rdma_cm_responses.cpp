@@ -51,6 +51,7 @@ uint32_t resolved_id() {
 CASE(response_to_destroy_id) {
   rdma_ucm_destroy_id r = {.id = create_id()};
   expect_written(RDMA_USER_CM_CMD_DESTROY_ID, r, kRoomy, 4);
+  r.id = kUnseen;
   expect_written(RDMA_USER_CM_CMD_DESTROY_ID, r, kRoomy, 0, ENOENT);
 }
 

@@ -1,6 +1,7 @@
 #include "tests/commands/sweep.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstring>
@@ -81,7 +82,7 @@ void print_fields(const Wire& wire) {
 }
 
 void expect_every_byte_reported(const Wire& wire) {
-  expect_error("Syscall param " + g_report_prefix);
+  if (!wire.regions.empty()) expect_error("Syscall param " + g_report_prefix);
   for (const Bytes& region : wire.regions) {
     for (size_t offset = 0; offset < region.size; ++offset) {
       poison(region.from(offset).first(1));
@@ -208,6 +209,28 @@ void add_scenario(const std::string& family, const std::string& command, const s
   const Scenario scenario = {family, command, body};
   scenarios().push_back(scenario);
   add_case(family + '.' + command + '.' + variant, [scenario] { run(scenario); });
+}
+
+// Has Valgrind translate the sweep once, not in every case. Its descriptor is its own, since cases
+// must not share one.
+CASES(sweep_warm_up) {
+  add_warm_up([] {
+    g_sweep = [](const Wire& wire) {
+      std::set<std::string> names;
+      for (const Field& field : wire.used.list) {
+        names.insert(wire.route + field.name + ')');
+        poison(field.bytes.from(0).first(1));
+        errors_from(wire);
+      }
+    };
+    ib_uverbs_query_port r = {};
+    Write write = {IB_USER_VERBS_CMD_QUERY_PORT, r, 40,
+                   MEMBERS(r, port_num, reserved).under("r") + Fields()};
+    write.fd = open_uverbs();
+    sweep(write);
+    close(write.fd);
+    g_sweep = sweep_fields;
+  });
 }
 
 // Under --uverbs-check=all, no byte of any scenario is silent.

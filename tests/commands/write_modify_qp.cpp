@@ -1,10 +1,9 @@
 // Every attr_mask bit of MODIFY_QP (modify_qp in uverbs_cmd.c). A sweep with one bit set also shows
 // the fields of all other bits silent.
-#include <fcntl.h>
 #include <infiniband/verbs.h>
 
+#include "tests/commands/accepting_device.h"
 #include "tests/commands/sweep.h"
-#include "tests/support/verbs.h"
 
 using namespace commands;
 
@@ -114,24 +113,20 @@ SCENARIO(write, MODIFY_QP, all_bits) {
 
 // modify_qp_mask drops the bits that one end of an XRC connection has no use for.
 SCENARIO(write, MODIFY_QP, xrc_ends) {
-  Verbs verbs;
-  ibv_xrcd_init_attr domain = {IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS, -1, O_CREAT};
-  ibv_qp_init_attr_ex attr = {.send_cq = verbs.cq, .cap = {1, 0, 1, 0, 0}, .pd = verbs.pd};
-  attr.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD;
-  attr.xrcd = ibv_open_xrcd(verbs.context, &domain);
-  CHECK(attr.xrcd != nullptr);
   for (auto [type, dropped] :
        {std::pair{IBV_QPT_XRC_SEND, IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER},
         {IBV_QPT_XRC_RECV, IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY}}) {
-    attr.qp_type = type;
-    const ibv_qp* qp = ibv_create_qp_ex(verbs.context, &attr);
-    CHECK(qp != nullptr);
+    const ib_uverbs_create_qp_resp created = {.qp_handle = type};
+    send_accepted({IB_USER_VERBS_CMD_CREATE_QP,
+                   ib_uverbs_create_qp{.qp_type = static_cast<uint8_t>(type)}, created},
+                  RDMA_DRIVER_RXE);
     Request r = request(select_all_but(dropped));
     const Fields used = selected_in(r);
-    r.base().qp_handle = qp->handle;
+    r.base().qp_handle = created.qp_handle;
     r.base().attr_mask |= dropped;
     Write write = {IB_USER_VERBS_CMD_MODIFY_QP, r.short_form(), 0, used};
-    write.fd = verbs.context->cmd_fd;
+    write.driver = RDMA_DRIVER_RXE;
+    write.fd = accepting_fd();
     sweep(write);
   }
 }

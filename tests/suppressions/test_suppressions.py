@@ -7,6 +7,7 @@ import pytest
 from support.fabric import (free_tcp_port, rdma_cm_listener, run_on_device, run_pair, tcp_listener,
                             valgrind)
 from support.paths import BUILD, SOURCE
+from support.verdict import first_line
 
 pytestmark = pytest.mark.xdist_group("suppressions")
 
@@ -17,13 +18,13 @@ EVERY_KIND = (*GATE, "--show-leak-kinds=all", "--errors-for-leak-kinds=all", "--
 SUPPRESSIONS = "".join(path.read_text() for path in sorted(SOURCE.glob("suppressions/*.supp")))
 ENTRIES = re.findall(r"(?m)^((?:#.*\n)*)\{\n +(\S+)\n", SUPPRESSIONS)
 
-# What the careless program leaves, and the call that allocated it.
+# What the careless program leaves, and a part of the stack that allocated it.
 LEAKS = {
     "leak_device_list": "ibv_get_device_list",
     "leak_context": "_open_device",
     "leak_pd": "ibv_alloc_pd",
     "leak_cq": "ibv_create_cq",
-    "leak_qp": "ibv_create_qp",
+    "leak_qp": "libmlx4",
     "leak_mr": "ibv_reg_mr",
     "leak_event_channel": "rdma_create_event_channel",
     "leak_address_list": "rdma_getaddrinfo",
@@ -38,8 +39,8 @@ def lifetimes(mode, *options):
     return run_on_device([*valgrind(*options), LIFETIMES, mode])
 
 
-def is_reported(done, function, call):
-    return any(f"::{function}(" in error and call in error for error in done.errors)
+def is_reported(done, function, text):
+    return any(f"::{function}(" in error and text in error for error in done.errors)
 
 
 @pytest.fixture(scope="module")
@@ -91,23 +92,32 @@ def test_the_same_blocks_of_the_programs_are_reported_with_and_without_them(care
 
 def test_a_leaked_qp_fails_the_usual_gate():
     done = lifetimes("careless", *GATE)
-    assert done.returncode == 9 and is_reported(done, "leak_qp", "ibv_create_qp"), done
+    assert done.returncode == 9 and is_reported(done, "leak_qp", "definitely lost"), done
 
 
 def gated_pair(server, client, ready):
-    return run_pair([*valgrind(*GATE), *server], [*valgrind(*GATE), *client], ready=ready)
+    prefix = valgrind(*GATE)
+    return run_pair([*prefix, *server], [*prefix, *client], ready=ready)
 
 
-def test_rping_passes_the_gate():
+def test_rping_has_only_its_own_leak():
+    """It never joins its event thread (docs/rdma-core-bugs.md)."""
     rping = ["rping", "-a", "127.0.0.1", "-C", "5", "-V"]
-    for side in gated_pair([*rping, "-s"], [*rping, "-c"], rdma_cm_listener()):
-        assert side.returncode == 0 and side.errors == [], side
+    server, client = gated_pair([*rping, "-s"], [*rping, "-c", "-v"], rdma_cm_listener())
+    assert "rdma-ping-4" in client.stdout, client
+    for side in server, client:
+        assert side.returncode == (9 if side.errors else 0) and len(side.errors) <= 1, side
+        assert all("possibly lost" in e and "pthread_create" in e for e in side.errors), side
 
 
-def test_ucmatose_passes_the_gate():
-    for side in gated_pair(["ucmatose", "-b", "127.0.0.1"], ["ucmatose", "-s", "127.0.0.1"],
-                           rdma_cm_listener(7471)):
-        assert side.returncode == 0 and side.errors == [], side
+def test_ucmatose_has_only_its_own_bug():
+    """Its server sends a buffer that it never wrote (docs/rdma-core-bugs.md)."""
+    server, client = gated_pair(["ucmatose", "-b", "127.0.0.1"], ["ucmatose", "-s", "127.0.0.1"],
+                                rdma_cm_listener(7471))
+    assert client.returncode == 0 and client.errors == [], client
+    assert "return status 0" in server.stdout, server
+    assert [first_line(error) for error in server.errors] == [
+        "Syscall param ibv_post_send(payload) points to uninitialised byte(s)"], server
 
 
 def test_rc_pingpong_passes_the_gate():
