@@ -129,6 +129,25 @@ SCENARIO(ioctl, QP_CREATE, mlx4) {
                 inl_recv_sz)}});
 }
 
+SCENARIO(ioctl, QP_CREATE, shared_receive_queue) {
+  mlx4_ib_create_qp d = {};
+  sweep_method(
+      METHOD(QP, QP_CREATE),
+      {constant(ATTR(CREATE_QP, TYPE), IB_UVERBS_QPT_RC), object(ATTR(CREATE_QP, SRQ_HANDLE))},
+      {{kMlx4Data, d,
+        MEMBERS(d, buf_addr, log_sq_bb_count, log_sq_stride, sq_no_prefetch, inl_recv_sz)}});
+}
+
+SCENARIO(ioctl, QP_CREATE, indirection_table) {
+  mlx4_ib_create_qp_rss d = {.rx_hash_function = MLX4_IB_RX_HASH_FUNC_TOEPLITZ};
+  sweep_method(METHOD(QP, QP_CREATE),
+               {constant(ATTR(CREATE_QP, TYPE), IB_UVERBS_QPT_RAW_PACKET),
+                object(ATTR(CREATE_QP, IND_TABLE_HANDLE))},
+               {{kMlx4Data, d,
+                 MEMBERS(d, rx_hash_fields_mask, rx_hash_function, reserved, rx_hash_key, comp_mask,
+                         reserved1)}});
+}
+
 SCENARIO(ioctl, SRQ_CREATE, basic_and_tag_matching) {
   mlx4_ib_create_srq d = {};
   for (const int type : {IB_UVERBS_SRQT_BASIC, IB_UVERBS_SRQT_TM}) {

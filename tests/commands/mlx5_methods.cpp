@@ -1,5 +1,6 @@
 // mlx5's own ioctl methods, and the attributes that it adds to core ones (hw/mlx5).
 #include <rdma/mlx5_user_ioctl_cmds.h>
+#include <rdma/mlx5_user_ioctl_verbs.h>
 
 #include "tests/commands/methods.h"
 
@@ -142,6 +143,11 @@ CASES(mlx5_steering) {
               constant(MLX5_ATTR(CREATE_PACKET_REFORMAT, TYPE), 1),
               constant(MLX5_ATTR(CREATE_PACKET_REFORMAT, FT_TYPE)),
               input(MLX5_ATTR(CREATE_PACKET_REFORMAT, DATA_BUF), 14)});
+  add_method(MLX5_METHOD(UVERBS_OBJECT_FLOW_ACTION, FLOW_ACTION_CREATE_PACKET_REFORMAT),
+             {constant(MLX5_ATTR(CREATE_PACKET_REFORMAT, TYPE),
+                       MLX5_IB_UAPI_FLOW_ACTION_PACKET_REFORMAT_TYPE_L2_TUNNEL_TO_L2),
+              unused(MLX5_ATTR(CREATE_PACKET_REFORMAT, DATA_BUF), 14)},
+             "decapsulation");
   // FT_ID is declared as an input, but the handler writes through it (uverbs_copy_to).
   add_method(MLX5_METHOD(MLX5_IB_OBJECT_STEERING_ANCHOR, STEERING_ANCHOR_CREATE),
              {created(MLX5_ATTR(STEERING_ANCHOR_CREATE, HANDLE)),

@@ -73,12 +73,20 @@ Address ib(Bytes storage, Role role) {
   return {sizeof a, used};
 }
 
+// rdma_addr_size is 0 for it, and the command is refused on that alone.
+Address unknown_family(Bytes storage, Role /*role*/) {
+  const uint16_t family = 99;
+  memcpy(storage.data, &family, sizeof family);
+  return {0, Fields("ss_family", storage.first(sizeof family))};
+}
+
 using Store = Address (*)(Bytes, Role);
 
 const std::vector<Store> kIpAddresses = {
     inet, [](Bytes storage, Role role) { return inet6(storage, role, false); },
     [](Bytes storage, Role role) { return inet6(storage, role, true); }};
-const std::vector<Store> kAllAddresses = {kIpAddresses[0], kIpAddresses[1], kIpAddresses[2], ib};
+const std::vector<Store> kAllAddresses = {kIpAddresses[0], kIpAddresses[1], kIpAddresses[2], ib,
+                                          unknown_family};
 
 uint32_t create_id(uint16_t port_space, uint8_t qp_type = 0) {
   rdma_ucm_create_id_resp response = {};

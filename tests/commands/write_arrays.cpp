@@ -212,6 +212,12 @@ SCENARIO(write, CREATE_FLOW, actions) {
   }
 }
 
+// This kernel refuses it, but a newer one may not, so it is checked whole.
+SCENARIO(write, CREATE_FLOW, unknown_spec) {
+  Flow<uint64_t> flow(0x7f);
+  flow.sweep_with(Fields("flow_spec_data", flow.payload));
+}
+
 SCENARIO(write, DESTROY_FLOW, plain) {
   ib_uverbs_destroy_flow r = {.flow_handle = kUnseen};
   sweep({kExtended | IB_USER_VERBS_EX_CMD_DESTROY_FLOW, r, 0, MEMBERS(r, comp_mask, flow_handle)});
