@@ -51,6 +51,16 @@ def test_sarif(work):
     assert "empty.xml" in invocation["toolExecutionNotifications"][0]["message"]["text"]
 
 
+def test_sarif_puts_only_the_users_relative_paths_under_the_root(work):
+    libc = frame("ioctl", "./misc/ioctl.c", 36, obj="/usr/lib/libc.so.6")
+    work.judge(log(param(STATIC_RATE, libc, frame("main", "./src/main.c", 7))), "--sarif", "out")
+    frames = json.loads(work.read("out"))["runs"][0]["results"][0]["stacks"][0]["frames"]
+    assert [each["location"]["physicalLocation"] for each in frames[2:]] == [
+        {"artifactLocation": {"uri": "file:///usr/lib/libc.so.6"}},
+        {"artifactLocation": {"uri": "src/main.c", "uriBaseId": "SRCROOT"},
+         "region": {"startLine": 7}}]
+
+
 def test_clean_run_still_writes_both(work):
     assert work.judge(log(), "--junit", "junit.xml", "--sarif", "out.sarif").returncode == 0
     assert ElementTree.parse(work.path / "junit.xml").getroot().get("tests") == "1"

@@ -26,6 +26,8 @@ bool is_valgrinds(const Frame& frame) {
   return base_name(frame.object).starts_with("vgpreload_");
 }
 
+}  // namespace
+
 bool is_systems(const Frame& frame) {
   static const Globs system_globs = {
       // The distribution's libraries.
@@ -39,8 +41,6 @@ bool is_systems(const Frame& frame) {
   const bool anonymous = frame.object.empty() && frame.function.empty() && frame.source.empty();
   return anonymous || frame.function == "(below main)" || matches(frame, system_globs);
 }
-
-}  // namespace
 
 Stack OwnCode::frames(const Stack& stack) const {
   Stack chosen;

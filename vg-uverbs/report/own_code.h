@@ -8,6 +8,9 @@
 
 namespace report {
 
+// In a library or a header of the distribution's, of rdma-core's or of the language's runtime.
+bool is_systems(const Frame& frame);
+
 struct OwnCode {
   // Globs for a frame's object or source file, whole or by its last component. `foreign` wins.
   std::vector<std::string> own;

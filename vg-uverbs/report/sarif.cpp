@@ -6,6 +6,7 @@
 
 #include "vg-uverbs/report/files.h"
 #include "vg-uverbs/report/outputs.h"
+#include "vg-uverbs/report/own_code.h"
 #include "vg-uverbs/report/text.h"
 
 namespace report {
@@ -44,9 +45,12 @@ Json artifact(const std::string& path, const std::string& source_root) {
 
 Json location(const Frame& frame, const std::string& source_root) {
   Json result = Json::object();
-  const std::string& path = frame.source.empty() ? frame.object : frame.source;
+  // The relative paths in a system library's debug information do not start at the user's root.
+  const bool has_source =
+      frame.source.starts_with('/') || (!frame.source.empty() && !is_systems(frame));
+  const std::string& path = has_source ? frame.source : frame.object;
   if (!path.empty()) result["physicalLocation"]["artifactLocation"] = artifact(path, source_root);
-  if (!path.empty() && frame.line) result["physicalLocation"]["region"]["startLine"] = frame.line;
+  if (has_source && frame.line) result["physicalLocation"]["region"]["startLine"] = frame.line;
   if (!frame.function.empty()) {
     result["logicalLocations"].push_back({{"name", frame.function}, {"kind", "function"}});
   }
