@@ -154,3 +154,5 @@ distclean-local:
 	rm -rf valgrind-source
 
 CLEANFILES += $(toolfiles_DATA)
+
+dist_man1_MANS += vg-uverbs/uverbscheck.1

@@ -57,7 +57,8 @@ class RpingPair:
     def __init__(self, directory):
         self.directory = Path(directory)
         pair = (SOURCE / "tests/support/pair.sh").read_text()
-        self.script = shlex.join(["uverbs-run", "bash", "-c", pair, "pair.sh", str(directory),
+        self.script = shlex.join(["uverbs-run", "env", "UVERBS_RUN=uverbs-run",
+                                  "bash", "-c", pair, "pair.sh", str(directory),
                                   rdma_cm_listener(), f"{RPING} -s", f"{RPING} -c -v"])
 
     def check(self):
