@@ -1,3 +1,3 @@
 EXTRA_DIST += tests/gate/__init__.py tests/gate/conftest.py tests/gate/data tests/gate/logs.py \
   tests/gate/test_baseline.py tests/gate/test_findings.py tests/gate/test_outputs.py \
-  tests/gate/test_reading.py
+  tests/gate/test_reading.py tests/gate/test_real_logs.py tests/gate/test_recipes.py
