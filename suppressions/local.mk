@@ -1,3 +1,3 @@
 # Joined into uverbscheck.supp, which the tool loads by default.
-SUPPRESSION_FILES = suppressions/libibverbs.supp suppressions/librdmacm.supp
+SUPPRESSION_FILES = suppressions/libibverbs.supp suppressions/libnl.supp suppressions/librdmacm.supp
 EXTRA_DIST += $(SUPPRESSION_FILES)

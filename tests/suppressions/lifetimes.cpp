@@ -1,11 +1,13 @@
-// usage: lifetimes tidy|careless
+// usage: lifetimes tidy|careless|terminated
 // Uses libibverbs and librdmacm in the ways that make them allocate once. A tidy run releases all
 // that is the program's to release. A careless one also leaves one thing in each leak_ function.
+// A terminated one is tidy, but ends by SIGTERM, so that no destructor runs.
 #include <infiniband/verbs.h>
 #include <rdma/rdma_cma.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -159,8 +161,8 @@ void leak_qp_of_an_id(rdma_cm_id* id) {
 
 int main(int argc, char** argv) {
   const std::string_view mode = argc == 2 ? argv[1] : "";
-  if (mode != "tidy" && mode != "careless") {
-    fprintf(stderr, "usage: %s tidy|careless\n", argv[0]);
+  if (mode != "tidy" && mode != "careless" && mode != "terminated") {
+    fprintf(stderr, "usage: %s tidy|careless|terminated\n", argv[0]);
     return 2;
   }
   MUST(ibv_fork_init() == 0);
@@ -168,6 +170,7 @@ int main(int argc, char** argv) {
   if (mode == "tidy") start_in_each_way();
   use_rdma_cm();
   if (mode == "tidy") return 0;
+  if (mode == "terminated") raise(SIGTERM);
 
   leak_device_list();
   leak_context();

@@ -53,14 +53,23 @@ def careless():
     return lifetimes("careless", *EVERY_KIND)
 
 
+@pytest.fixture(scope="module")
+def terminated():
+    return lifetimes("terminated", *GATE, "--show-error-list=yes")
+
+
+def test_a_terminated_program_has_no_leak(terminated):
+    assert "signal 15 (SIGTERM)" in terminated.stderr and terminated.errors == [], terminated
+
+
 def test_a_tidy_program_has_no_leak_of_any_kind(tidy):
     assert tidy.returncode == 0 and tidy.errors == [], tidy
 
 
 @pytest.mark.parametrize(("comment", "name"), ENTRIES, ids=[name for _, name in ENTRIES])
-def test_an_entry_is_explained_and_used(tidy, comment, name):
+def test_an_entry_is_explained_and_used(tidy, terminated, comment, name):
     assert comment.startswith("# Cause: ") and re.search(r"# Seen: rdma-core \d", comment)
-    assert re.search(rf"used_suppression: +\d+ {name} ", tidy.stderr), tidy
+    assert re.search(rf"used_suppression: +\d+ {name} ", tidy.stderr + terminated.stderr), tidy
 
 
 def test_no_entry_is_overlooked_and_all_are_for_leaks():
