@@ -98,7 +98,10 @@ Status parse_work_request(Bytes entry, ib_uverbs_qp_type type, const Keys& keys,
   ControlSegment control{};
   Bytes rest = entry;
   if (!take(rest, control)) return Status::kLocalOperation;
-  const size_t size = (control.fence_size & ControlSegment::kSizeMask) * kUnit;
+  // The provider lets a request fill the largest entry, and its size then runs into the fence bit.
+  const size_t size = control.fence_size == ControlSegment::kSizeMask + 1
+                          ? size_t{1} << kMaxLogSendStride
+                          : (control.fence_size & ControlSegment::kSizeMask) * kUnit;
   if (size < sizeof control || size > entry.size()) return Status::kLocalOperation;
   rest = rest.first(size - sizeof control);
 
