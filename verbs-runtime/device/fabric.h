@@ -25,6 +25,7 @@ class Fabric {
 
   void give_turn(uint32_t qpn) { turns_.push_back(qpn); }
   void publish_later(Cq& cq) { unpublished_.push_back(&cq); }
+  void publish();
 
   // Whether a packet with this address reaches the port.
   bool is_addressed(uint16_t dlid, bool global, const Gid& dgid) const;
@@ -54,7 +55,6 @@ class Fabric {
  private:
   bool run_turns();
   bool flush_late_receives();
-  void publish();
 
   std::deque<uint32_t> turns_;
   std::vector<Cq*> unpublished_;

@@ -81,6 +81,7 @@ void Qp::enter(QpState state) {
   }
   if (state == QpState::kError) {
     if (setup.srq) {
+      fabric.publish();  // The event promises that no completion is still to come.
       async_events.raise(kLastWqeReached);
     } else {
       fabric.flushing.insert(this);
