@@ -1,0 +1,147 @@
+#include "tests/device/fuzz/machine.h"
+
+#include <csignal>
+#include <cstdio>
+
+namespace fuzz {
+
+namespace {
+
+// Too slow to make for each input.
+struct Lasting {
+  Lasting() { std::signal(SIGPIPE, SIG_IGN); }
+
+  EventLoop loop;
+  Port ports[2] = {{loop, Link::kRoce}, {loop, Link::kInfiniband}};
+  FileTable files{loop};
+};
+
+Lasting& lasting() {
+  static Lasting parts;
+  return parts;
+}
+
+template <class T>
+void patch(Memory& memory, uint64_t address, T value) {
+  memory.write(address / sizeof value * sizeof value, &value, sizeof value);
+}
+
+}  // namespace
+
+void ensure(bool holds, const char* what) {
+  if (holds) return;
+  std::fprintf(stderr, "does not hold: %s\n", what);
+  std::abort();
+}
+
+uint8_t Input::byte() {
+  if (rest_.empty()) return 0;
+  const uint8_t first = rest_.front();
+  rest_ = rest_.subspan(1);
+  return first;
+}
+
+template <class Copy>
+size_t Client::transfer(std::span<const iovec> ranges, size_t total, bool writes, Copy copy) {
+  ensure(ranges.size() <= kMaxRanges, "a transfer fits one system call");
+  size_t done = 0;
+  for (const iovec& part : ranges) {
+    const auto address = reinterpret_cast<uintptr_t>(part.iov_base);
+    if (part.iov_len == 0) continue;
+    ensure(part.iov_len <= total - done, "the ranges fit the buffer");
+    if (on_access) on_access(address, part.iov_len, writes);
+    if (!mapped(address, part.iov_len, writes)) break;
+    copy(&bytes_[address - kBase], done, part.iov_len);
+    done += part.iov_len;
+  }
+  return done;
+}
+
+size_t Client::gather(std::span<const iovec> ranges, void* into, size_t total) {
+  return transfer(ranges, total, false, [into](const uint8_t* own, size_t done, size_t size) {
+    std::memcpy(static_cast<uint8_t*>(into) + done, own, size);
+  });
+}
+
+size_t Client::scatter(std::span<const iovec> ranges, const void* from, size_t total) {
+  return transfer(ranges, total, true, [from](uint8_t* own, size_t done, size_t size) {
+    std::memcpy(own, static_cast<const uint8_t*>(from) + done, size);
+  });
+}
+
+bool Client::mapped(uint64_t address, uint64_t length, bool /*writable*/) {
+  const uint64_t offset = address - kBase, hole = unmapped_page * kPageSize;
+  if (offset >= kMemorySize || length > kMemorySize - offset) return false;
+  return unmapped_page < 0 || offset >= hole + kPageSize || offset + length <= hole;
+}
+
+int Client::install(const Fd& fd) {
+  descriptors_.emplace_back(fcntl(fd.get(), F_DUPFD_CLOEXEC, 0));
+  return static_cast<int>(descriptors_.size()) - 1;
+}
+
+bool Client::is_open(int fd) {
+  return static_cast<size_t>(fd) < descriptors_.size() && descriptors_[fd];
+}
+
+std::shared_ptr<File> Client::file(int fd) {
+  return is_open(fd) ? files_.find(descriptors_[fd].path()) : nullptr;
+}
+
+void Client::close(int fd) {
+  if (is_open(fd)) descriptors_[fd] = Fd();
+}
+
+void Client::damage(Input& input, uint64_t address, size_t length) {
+  // Most steps stay whole, or few inputs would get far.
+  for (int count = static_cast<int>(input.below(16)) - 10; count > 0 && length != 0; --count) {
+    const uint8_t kind = input.byte();
+    const uint64_t place = address + (input.byte() | (kind & 0xf0) << 4) % length;
+    const uint32_t value = input.byte();
+    switch (kind & 0xf) {
+      case 0:
+        patch<uint32_t>(*this, place, value);
+        break;
+      case 1:
+        patch<uint32_t>(*this, place, ~value);
+        break;
+      case 2:
+        patch<uint64_t>(*this, place, ~uint64_t{value});
+        break;
+      case 3:
+        patch<uint64_t>(*this, place, kBase + value * (kMemorySize / 256));
+        break;
+      case 4:
+        patch<uint64_t>(*this, place, kBase + kMemorySize - value);
+        break;
+      default:
+        patch<uint8_t>(*this, place, value);
+    }
+  }
+}
+
+Machine::Machine(Input& input)
+    : files(lasting().files), fabric(lasting().loop, input.one_of(lasting().ports)) {
+  if (input.byte() & 1) {
+    fabric.capture = [](Bytes frame) { ensure(frame.size() <= kMaxFrame, "a frame fits a link"); };
+  }
+}
+
+Machine::~Machine() {
+  files.clear();
+  ensure(fabric.pds.empty() && fabric.cqs.empty() && fabric.srqs.empty() && fabric.qps.empty(),
+         "every object is released");
+  ensure(fabric.doorbells.empty() && fabric.flushing.empty() && !fabric.steering.has_sniffers(),
+         "nothing is left to poll");
+  ensure(fabric.loop.next_deadline() == kNever, "no timer is left");
+}
+
+void Machine::run() {
+  fabric.loop.dispatch();
+  if (const Nanoseconds next = fabric.loop.next_deadline(); next != kNever)
+    fabric.loop.run_timers(next);
+  fabric.catch_up();
+  fabric.step(kNever);
+}
+
+}  // namespace fuzz

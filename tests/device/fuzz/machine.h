@@ -1,0 +1,95 @@
+// What the fuzzers put around the device: an input to choose from, and clients that are arrays.
+#pragma once
+
+#include "verbs-runtime/uverbs/context.h"
+
+namespace fuzz {
+
+using namespace runtime;
+
+// Every client has this much memory, at this address. Each command passes through its first pages.
+constexpr uint64_t kBase = 0x10000000, kMemorySize = 16 * kPageSize;
+constexpr uint64_t kRequest = kBase, kOperands = kBase + kPageSize,
+                   kResponse = kBase + 2 * kPageSize, kRecords = kBase + 3 * kPageSize,
+                   kQueues = kBase + 4 * kPageSize, kData = kBase + 12 * kPageSize;
+
+// Aborts, which is how a fuzzer reports.
+void ensure(bool holds, const char* what);
+
+// Gives zeros once it has run out.
+class Input {
+ public:
+  Input(const uint8_t* data, size_t size) : rest_(data, size) {}
+
+  bool empty() const { return rest_.empty(); }
+  uint8_t byte();
+  uint32_t below(uint32_t end) { return byte() % end; }
+  template <class List>
+  auto& one_of(List& list) {
+    return list[below(std::size(list))];
+  }
+
+ private:
+  Bytes rest_;
+};
+
+class Client : public Caller, public Memory, public std::enable_shared_from_this<Client> {
+ public:
+  explicit Client(FileTable& files) : files_(files) {}
+
+  size_t gather(std::span<const iovec> ranges, void* into, size_t total) override;
+  size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override;
+  bool mapped(uint64_t address, uint64_t length, bool writable) override;
+
+  Memory& memory() override { return *this; }
+  std::shared_ptr<Memory> address_space() override { return shared_from_this(); }
+  int install(const Fd& fd) override;
+  bool is_open(int fd) override;
+  std::shared_ptr<File> file(int fd) override;
+  bool complete() override { return true; }
+
+  void close(int fd);
+  // Overwrites a few places in this range with values that are likely to matter.
+  void damage(Input& input, uint64_t address, size_t length);
+
+  // Sees each range that the device touches.
+  std::function<void(uint64_t address, uint64_t length, bool writes)> on_access;
+  int unmapped_page = -1;
+
+ private:
+  template <class Copy>
+  size_t transfer(std::span<const iovec> ranges, size_t total, bool writes, Copy copy);
+
+  FileTable& files_;
+  std::vector<uint8_t> bytes_ = std::vector<uint8_t>(kMemorySize);
+  std::vector<Fd> descriptors_;
+};
+
+// One input's device. Whatever the input did, nothing may be left once its files are closed.
+class Machine {
+ public:
+  explicit Machine(Input& input);
+  Machine(const Machine&) = delete;
+  ~Machine();
+
+  std::shared_ptr<Client> new_client() const { return std::make_shared<Client>(files); }
+  // Handles closes, the next timer and what has been posted.
+  void run();
+
+  FileTable& files;
+  Fabric fabric;
+};
+
+// Returns 0 or the errno of the refusal.
+template <class Action>
+int attempt(Action action) {
+  try {
+    action();
+  } catch (const Refusal& refusal) {
+    ensure(refusal.error > 0, "a refusal has an errno");
+    return refusal.error;
+  }
+  return 0;
+}
+
+}  // namespace fuzz

@@ -1,0 +1,88 @@
+#include "tests/device/fuzz/objects.h"
+
+#include <rdma/mlx4-abi.h>
+
+#include "verbs-runtime/device/qp.h"
+
+namespace fuzz {
+
+const Gid kGroup{{0xff, 0x0e}};
+
+uint64_t queue_buffer(size_t index) {
+  return kQueues + index * kPageSize;
+}
+
+uint64_t queue_record(size_t index) {
+  return kRecords + index * sizeof(uint64_t);
+}
+
+Objects::Objects(Machine& machine)
+    : client(machine.new_client()),
+      context(std::make_shared<Context>(machine.fabric, machine.files, Abi::kIoctl)) {
+  Fabric& fabric = machine.fabric;
+  const auto keep = [this](auto object) {
+    context->add(object);
+    return object;
+  };
+  const auto place = [this](size_t index) {
+    return QueueMemory{client, queue_buffer(index), queue_record(index)};
+  };
+  context->started = true;
+  context->open_event_file(*client, EventFile::Kind::kAsync);
+  const int channel = context->open_event_file(*client, EventFile::Kind::kCompletion);
+  const auto& events = context->default_async_file;
+
+  const auto pd = keep(std::make_shared<Pd>(fabric.pds));
+  const Cq::Setup cq_setup{
+      .entries = 15,
+      .channel = context->event_file(*client, channel, EventFile::Kind::kCompletion),
+      .async_file = events};
+  const auto own_cq =
+      keep(std::make_shared<Cq>(fabric, context->doorbells, cq_setup, place(kCqIndex)));
+  cq = own_cq.get();
+  const Srq::Setup srq_setup{pd, (1 << kLogEntries) - 1, kReceiveSegments, 0, events};
+  const auto srq = keep(std::make_shared<Srq>(fabric, srq_setup, place(kSrqIndex)));
+
+  const uint32_t rights =
+      kLocalWrite | kRemoteRead | kRemoteWrite | kRemoteAtomic | IB_UVERBS_ACCESS_MW_BIND;
+  const Extent open{client, kOpenRegion, kOpenLength, kOpenRegion};
+  const Extent closed{client, kClosedRegion, kClosedLength, kClosedRegion};
+  keys = {keep(std::make_shared<Mr>(fabric.keys, pd, open, rights))->value(),
+          keep(std::make_shared<Mr>(fabric.keys, pd, closed, kLocalRead))->value(),
+          keep(std::make_shared<Mw>(fabric.keys, pd, false))->value(),
+          keep(std::make_shared<Mw>(fabric.keys, pd, true))->value()};
+
+  for (const uint32_t type : {IB_UVERBS_QPT_RC, IB_UVERBS_QPT_RC, IB_UVERBS_QPT_UC,
+                              IB_UVERBS_QPT_UD, IB_UVERBS_QPT_RAW_PACKET}) {
+    Qp::Setup setup{type, pd, own_cq, own_cq, qps.size() == 1 ? srq : nullptr};
+    setup.capacity.max_recv_wr = setup.srq ? 0 : 1 << kLogEntries;
+    setup.capacity.max_recv_sge = kReceiveSegments;
+    setup.async_file = events;
+    const mlx4_ib_create_qp layout{queue_buffer(qps.size()), queue_record(qps.size()), kLogEntries,
+                                   kLogStride};
+    qps.push_back(
+        keep(std::make_shared<Qp>(fabric, context->doorbells, setup, client, layout)).get());
+  }
+}
+
+void connect(Qp& qp, uint32_t peer_qpn) {
+  qp.enter(QpState::kReset);
+  qp.attributes = {.dest = {.dlid = kLid, .is_global = 1, .port_num = kPort},
+                   .qkey = kQkey,
+                   .dest_qp_num = peer_qpn,
+                   .qp_access_flags = kRemoteRead | kRemoteWrite | kRemoteAtomic,
+                   .path_mtu = 1,
+                   .max_dest_rd_atomic = 1,
+                   .min_rnr_timer = 1,
+                   .timeout = 1,
+                   .rnr_retry = 1};
+  qp.fabric.port.gid(0)->copy_to(qp.attributes.dest.dgid);
+  for (uint32_t index = 0; index < 1 << kLogEntries; ++index) {
+    const uint32_t not_posted = htobe32(mlx4::ControlSegment::kOwner);
+    qp.send_queue.memory().write(qp.send_queue.next_address() + (index << kLogStride), &not_posted,
+                                 sizeof not_posted);
+  }
+  qp.enter(QpState::kRts);
+}
+
+}  // namespace fuzz

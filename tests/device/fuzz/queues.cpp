@@ -1,0 +1,177 @@
+// Fuzzes work queue entries and doorbell records. Two clients post to each other, and the device
+// may touch no memory of theirs but their queues and what their keys grant.
+#include "tests/device/fuzz/objects.h"
+#include "verbs-runtime/device/qp.h"
+
+namespace fuzz {
+namespace {
+
+using mlx4::DataSegment;
+using mlx4::Opcode;
+
+constexpr uint32_t kEntries = 1 << kLogEntries, kStride = 1 << kLogStride;
+constexpr Opcode kOpcodes[] = {Opcode::kSend,
+                               Opcode::kSendImmediate,
+                               Opcode::kSendInvalidate,
+                               Opcode::kWrite,
+                               Opcode::kWriteImmediate,
+                               Opcode::kRead,
+                               Opcode::kCompareSwap,
+                               Opcode::kFetchAdd,
+                               Opcode::kBind,
+                               Opcode::kLocalInvalidate,
+                               Opcode::kNop};
+
+void check_access(uint64_t address, uint64_t length, bool writes) {
+  const auto within = [&](uint64_t start, uint64_t size) {
+    return address >= start && length <= size && address - start <= size - length;
+  };
+  const bool may_write =
+      within(kOpenRegion, kOpenLength) || within(queue_buffer(kCqIndex), 16 * sizeof(mlx4::Cqe));
+  const bool may_read = within(kRecords, kData - kRecords) || within(kClosedRegion, kClosedLength);
+  ensure(may_write || (may_read && !writes), "the device keeps to queues and regions");
+}
+
+struct Side : Objects {
+  using Objects::Objects;
+
+  uint32_t sent[kSrqIndex] = {}, received[kSrqIndex + 1] = {};
+};
+
+class Session {
+ public:
+  Session(Input& input, Machine& machine)
+      : input_(input), machine_(machine), sides_{Side(machine), Side(machine)} {
+    for (size_t index = 0; index < kSrqIndex; ++index) reconnect(index);
+    for (Side& side : sides_) {
+      machine.fabric.steering.join(*side.qps[3], kGroup, kFirstMulticastLid);
+      const ib_uverbs_flow_attr flow{.type = input.below(Flow::kSniffer + 1)};
+      const auto raw = side.context->find<Qp>(side.context->handles_of(Qp::kType).back());
+      side.context->add(std::make_shared<Flow>(machine.fabric.steering, raw, flow, Bytes()));
+    }
+  }
+
+  void step() {
+    const uint32_t action = input_.below(16), who = input_.below(2);
+    const size_t index = input_.below(kSrqIndex);
+    Side& side = sides_[who];
+    if (action < 7) {
+      post_send(side, sides_[1 - who], index);
+    } else if (action < 11) {
+      post_receive(side, index == 1 ? kSrqIndex : index);
+    } else if (action == 11) {
+      side.client->damage(input_, kRecords, (kCqIndex + 1) * sizeof(uint64_t));
+      side.cq->announce();
+    } else if (action == 12) {
+      reconnect(index);
+    } else if (action == 13) {
+      side.client->unmapped_page = static_cast<int>(input_.below(17)) - 1;
+    }
+    for (Side& each : sides_) each.client->on_access = check_access;
+    machine_.run();
+    for (Side& each : sides_) each.client->on_access = nullptr;
+  }
+
+ private:
+  void reconnect(size_t index) {
+    for (const int who : {0, 1}) {
+      Side& side = sides_[who];
+      side.sent[index] = side.received[index] = 0;
+      side.client->write(queue_record(index), &side.received[index], sizeof(uint32_t));
+      connect(*side.qps[index], sides_[1 - who].qps[index]->number);
+    }
+  }
+
+  template <class Segment>
+  void append(const Segment& segment) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(&segment);
+    entry_.insert(entry_.end(), bytes, bytes + sizeof segment);
+  }
+
+  uint32_t any_key(const Side& owner) {
+    return htobe32(input_.byte() & 1 ? input_.one_of(owner.keys) : owner.keys[0]);
+  }
+  uint64_t any_address() {
+    constexpr uint64_t kPlaces[] = {kOpenRegion, kOpenRegion + kOpenLength - 256, kClosedRegion, 0};
+    const uint64_t place = input_.byte() & 1 ? input_.one_of(kPlaces) : kOpenRegion;
+    return htobe64(place + input_.byte());
+  }
+  uint32_t any_length() {
+    const uint32_t length = input_.byte();
+    return length < 0xc0 ? length : (length - 0xbf) * 128;
+  }
+  DataSegment any_data(const Side& owner) {
+    return {htobe32(any_length()), any_key(owner), any_address()};
+  }
+
+  mlx4::DatagramSegment datagram(const Qp& from, const Qp& to) {
+    const bool multicast = input_.byte() & 1;
+    mlx4::DatagramSegment segment{.port_pd = htobe32(from.setup.pd->number),
+                                  .global_path_bits = mlx4::DatagramSegment::kGlobal,
+                                  .dlid = htobe16(kLid),
+                                  .qpn = htobe32(multicast ? kMulticastQpn : uint32_t{to.number}),
+                                  .qkey = htobe32(kQkey)};
+    (multicast ? kGroup : *from.fabric.port.gid(0)).copy_to(segment.dgid);
+    return segment;
+  }
+
+  void post_send(Side& side, const Side& peer, size_t index) {
+    Qp& qp = *side.qps[index];
+    const WorkRequest shape{.opcode = input_.one_of(kOpcodes)};
+    entry_.assign(sizeof(mlx4::ControlSegment), 0);
+    if (qp.type() == IB_UVERBS_QPT_UD) append(datagram(qp, *peer.qps[index]));
+    if (shape.is_write() || shape.has_answer())
+      append(mlx4::RemoteSegment{any_address(), any_key(peer)});
+    if (shape.is_atomic()) append(mlx4::AtomicSegment{input_.byte(), input_.byte()});
+    if (shape.opcode == Opcode::kLocalInvalidate)
+      append(mlx4::InvalidateSegment{.key = any_key(side)});
+    if (shape.opcode == Opcode::kBind) {
+      append(mlx4::BindSegment{input_.byte(), input_.byte(), any_key(side), any_key(side),
+                               any_address(), htobe64(any_length())});
+    }
+    for (uint32_t count = input_.below(4); count != 0; --count) append(any_data(side));
+
+    const uint32_t slot = side.sent[index]++;
+    const mlx4::ControlSegment control{
+        .owner_opcode = htobe32((slot & kEntries ? mlx4::ControlSegment::kOwner : 0) |
+                                static_cast<uint32_t>(shape.opcode)),
+        .fence_size = static_cast<uint8_t>(entry_.size() / 16),
+        .flags = htobe32(input_.byte()),
+        .immediate = any_key(peer)};
+    std::memcpy(entry_.data(), &control, sizeof control);
+    hand_over(side, queue_buffer(index) + (slot % kEntries) * kStride);
+    qp.wake();
+  }
+
+  void post_receive(Side& side, size_t index) {
+    const bool shared = index == kSrqIndex;
+    const uint32_t slot = side.received[index]++ % kEntries;
+    entry_.clear();
+    if (shared) append(mlx4::SrqLink{.next = htobe16(slot + 1)});
+    for (uint32_t count = 0; count < kReceiveSegments; ++count) append(any_data(side));
+    hand_over(side, queue_buffer(index) + (shared ? slot * 64 : kEntries * kStride + slot * 32));
+    const uint32_t count = htobe32(side.received[index]);
+    side.client->write(queue_record(index), &count, sizeof count);
+  }
+
+  void hand_over(Side& side, uint64_t address) {
+    side.client->write(address, entry_.data(), entry_.size());
+    side.client->damage(input_, address, entry_.size());
+  }
+
+  Input& input_;
+  Machine& machine_;
+  Side sides_[2];
+  std::vector<uint8_t> entry_;
+};
+
+}  // namespace
+}  // namespace fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  fuzz::Input input(data, size);
+  fuzz::Machine machine(input);
+  fuzz::Session session(input, machine);
+  while (!input.empty()) session.step();
+  return 0;
+}

@@ -1,0 +1,43 @@
+"""Debian's unmodified verbs examples and perftest, natively and under the tool."""
+
+import re
+
+import pytest
+
+from support.fabric import ABIS, free_tcp_port, run_on_device, run_pair, tcp_listener, valgrind
+
+either_way = pytest.mark.parametrize(
+    "prefix", [[], valgrind("--error-exitcode=9")], ids=["native", "checked"])
+
+
+def run_both_sides(command, **device):
+    port = free_tcp_port()
+    server = [*command, "-p", port]
+    return run_pair(server, [*server, "127.0.0.1"], ready=tcp_listener(port), **device)
+
+
+@either_way
+@pytest.mark.parametrize("abi", ABIS)
+def test_devinfo(prefix, abi):
+    done = run_on_device([*prefix, "ibv_devinfo", "-v"], abi=abi)
+    assert done.returncode == 0, done
+    assert all(text in done.stdout for text in ("mlx4_0", "PORT_ACTIVE", "127.0.0.1")), done
+
+
+@either_way
+@pytest.mark.parametrize("transport", ["rc", "uc", "ud", "srq"])
+@pytest.mark.parametrize("options, abi, link", [(["-g", "0"], "ioctl", "roce"),
+                                                (["-e"], "write", "ib")], ids=["polling", "events"])
+def test_pingpong(prefix, transport, options, abi, link):
+    command = [*prefix, f"ibv_{transport}_pingpong", "-n", "20", "-c", *options]
+    for side in run_both_sides(command, abi=abi, device_options=[f"--link={link}"]):
+        assert side.returncode == 0 and "20 iters in" in side.stdout, side
+        assert "invalid data" not in side.stdout, side
+
+
+@either_way
+@pytest.mark.parametrize("program", ["ib_send_bw", "ib_write_bw", "ib_read_bw", "ib_atomic_bw",
+                                     "ib_write_lat"])
+def test_perftest(prefix, program):
+    for side in run_both_sides([*prefix, program, "-n", "20", "-F"]):
+        assert side.returncode == 0 and re.search(r"(?m)^ \d+ +20 ", side.stdout), side
