@@ -104,8 +104,8 @@ def test_a_leaked_qp_fails_the_usual_gate():
     assert done.returncode == 9 and is_reported(done, "leak_qp", "definitely lost"), done
 
 
-def gated_pair(server, client, ready):
-    prefix = valgrind(*GATE)
+def gated_pair(server, client, ready, *options):
+    prefix = valgrind(*GATE, *options)
     return run_pair([*prefix, *server], [*prefix, *client], ready=ready)
 
 
@@ -119,14 +119,23 @@ def test_rping_has_only_its_own_leak():
         assert all("possibly lost" in e and "pthread_create" in e for e in side.errors), side
 
 
+def ucmatose(*options):
+    return gated_pair(["ucmatose", "-b", "127.0.0.1"], ["ucmatose", "-s", "127.0.0.1"],
+                      rdma_cm_listener(7471), *options)
+
+
 def test_ucmatose_has_only_its_own_bug():
     """Its server sends a buffer that it never wrote (docs/rdma-core-bugs.md)."""
-    server, client = gated_pair(["ucmatose", "-b", "127.0.0.1"], ["ucmatose", "-s", "127.0.0.1"],
-                                rdma_cm_listener(7471))
-    assert client.returncode == 0 and client.errors == [], client
+    server, client = ucmatose()
+    assert client.returncode == 0, client
     assert "return status 0" in server.stdout, server
     assert [first_line(error) for error in server.errors] == [
         "Syscall param ibv_post_send(payload) points to uninitialised byte(s)"], server
+
+
+def test_ucmatose_passes_the_gate_but_for_that():
+    for side in ucmatose("--uverbs-payload=no"):
+        assert side.returncode == 0, side
 
 
 def test_rc_pingpong_passes_the_gate():
