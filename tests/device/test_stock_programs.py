@@ -6,8 +6,12 @@ import pytest
 
 from support.fabric import ABIS, free_tcp_port, run_on_device, run_pair, tcp_listener, valgrind
 
-either_way = pytest.mark.parametrize(
-    "prefix", [[], valgrind("--error-exitcode=9")], ids=["native", "checked"])
+CHECKED = valgrind("--error-exitcode=9", "--read-inline-info=no")
+either_way = pytest.mark.parametrize("prefix", [[], CHECKED], ids=["native", "checked"])
+
+# A bug of perftest: these servers measure nothing, and still pass main's my_bw_rep, which they never
+# set, to xchg_bw_reports. That writes five of its members to the TCP socket.
+SEND_AN_UNSET_REPORT = {"ib_write_bw", "ib_read_bw", "ib_atomic_bw"}
 
 
 def run_both_sides(command, **device):
@@ -39,5 +43,11 @@ def test_pingpong(prefix, transport, options, abi, link):
 @pytest.mark.parametrize("program", ["ib_send_bw", "ib_write_bw", "ib_read_bw", "ib_atomic_bw",
                                      "ib_write_lat"])
 def test_perftest(prefix, program):
-    for side in run_both_sides([*prefix, program, "-n", "20", "-F"]):
-        assert side.returncode == 0 and re.search(r"(?m)^ \d+ +20 ", side.stdout), side
+    server, client = run_both_sides([*prefix, program, "-n", "20", "-F"])
+    for side in server, client:
+        assert re.search(r"(?m)^ \d+ +20 ", side.stdout), side
+    assert client.returncode == 0, client
+    known = [error for error in server.errors if program in SEND_AN_UNSET_REPORT and re.match(
+        rf"Syscall param write\(buf\) points to uninit.*\n.*\n.*/{program}\)\n(?s:.*)'s stack", error)]
+    assert server.errors == known and len(known) in (0, 5), server
+    assert server.returncode == (9 if known else 0), server
