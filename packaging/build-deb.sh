@@ -48,5 +48,5 @@ Description: Valgrind tool for programs that use RDMA
  and rdma_cm interfaces. uverbs-run supplies a software RDMA device, and
  uverbs-report turns Valgrind's XML logs into a verdict for CI.
 END
-find "$stage" -type d -exec chmod 0755,g-s {} +
+find "$stage" -type d -exec chmod u=rwx,go=rx,g-s {} +
 dpkg-deb --root-owner-group -Zgzip --build "$stage" "uverbscheck_${version}_$architecture.deb"

@@ -27,6 +27,12 @@ def make(*arguments, **more):
     return run(["make", "-C", BUILD, *arguments], env={"MAKEFLAGS": ""}, **more)
 
 
+def make_deb():
+    result = make("deb")
+    assert result.returncode == 0, result
+    return BUILD / f"uverbscheck_{configured('VERSION')}_amd64.deb"
+
+
 def listing(root):
     return sorted(str(path.relative_to(root)) for path in root.rglob("*"))
 

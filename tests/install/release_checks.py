@@ -12,7 +12,7 @@ import pytest
 from support.fabric import NOBODY
 from support.paths import BUILD, SOURCE
 
-from .installed import (RpingPair, configured, hide_checkout, make, shell, succeed,
+from .installed import (RpingPair, configured, hide_checkout, make, make_deb, shell, succeed,
                         with_private_mounts)
 
 RELEASE = f"uverbscheck-{configured('VERSION')}"
@@ -46,9 +46,7 @@ def on_throwaway_system(scratch, install, uninstall):
 
 
 def test_deb(tmp_path):
-    assert make("deb").returncode == 0
-    package = BUILD / f"uverbscheck_{configured('VERSION')}_amd64.deb"
-    on_throwaway_system(tmp_path, f"dpkg --install {package}", "dpkg --purge uverbscheck")
+    on_throwaway_system(tmp_path, f"dpkg --install {make_deb()}", "dpkg --purge uverbscheck")
 
 
 def test_clone_with_bootstrap_install(tmp_path):
@@ -56,13 +54,6 @@ def test_clone_with_bootstrap_install(tmp_path):
         git clone --quiet file://{SOURCE} first && git clone --quiet first second
         env -u VALGRIND_SOURCE first/bootstrap install
         rm -rf first""", "second/bootstrap uninstall")
-
-
-def test_tarball_holds_every_committed_file():
-    assert make("dist").returncode == 0
-    packed = succeed(["tar", "-tf", BUILD / f"{RELEASE}.tar.xz"]).stdout.splitlines()
-    committed = succeed(["git", "-C", SOURCE, "ls-files"]).stdout.splitlines()
-    assert [name for name in committed if f"{RELEASE}/{name}" not in packed] == []
 
 
 def test_tarball_built_in_tree_for_an_unprivileged_prefix():

@@ -8,7 +8,7 @@ import pytest
 from support.fabric import run
 from support.paths import SOURCE
 
-from .installed import RpingPair, configured, listing, make, shell, succeed
+from .installed import RpingPair, configured, listing, make, make_deb, shell, succeed
 
 pytestmark = pytest.mark.xdist_group("install")
 
@@ -58,6 +58,18 @@ def test_the_tools_options_are_in_its_man_page(prefix):
                    env={"LC_ALL": "C"})
     assert page.stderr == "" and "--uverbs-check" in options
     assert [option for option in options if option not in page.stdout] == []
+
+
+def test_deb_needs_this_valgrind_and_links_into_its_directory():
+    valgrind = run(["dpkg-query", "--show", "--showformat=${Version}", "valgrind"])
+    if valgrind.returncode != 0:
+        pytest.skip("Valgrind is not Debian's")
+    package = make_deb()
+    depends = succeed(["dpkg-deb", "--field", package, "Depends"]).stdout
+    assert f"valgrind (= {valgrind.stdout})" in depends and "libseccomp2" in depends
+    tool = f"uverbscheck-{configured('VALGRIND_PLATFORM')}"
+    assert f".{configured('VALGRIND_TOOLDIR')}/{tool} -> /usr/libexec/uverbscheck/{tool}\n" in (
+        succeed(["dpkg-deb", "--contents", package]).stdout)
 
 
 def system_install(root, *arguments):
