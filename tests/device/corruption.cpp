@@ -255,7 +255,7 @@ CASE(garbage_commands) {
                                                                                  : accepted);
 
     Method method(random() % 18, random() % 8);
-    for (uint16_t id = 0; id < round % 8; ++id) method.in(id, {words + id, 4UL * (random() % 3)});
+    for (int id = 0; id < round % 8; ++id) method.in(id, {words + id, 4UL * (random() % 3)});
     ++(method.send(fd) ? refused : accepted);
   }
   CHECK(accepted > 0 && refused > 0);

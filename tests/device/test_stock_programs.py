@@ -9,8 +9,8 @@ from support.fabric import ABIS, free_tcp_port, run_on_device, run_pair, tcp_lis
 CHECKED = valgrind("--error-exitcode=9", "--read-inline-info=no")
 either_way = pytest.mark.parametrize("prefix", [[], CHECKED], ids=["native", "checked"])
 
-# A bug of perftest: these servers measure nothing, and still pass main's my_bw_rep, which they never
-# set, to xchg_bw_reports. That writes five of its members to the TCP socket.
+# A bug of perftest: these servers measure nothing, and still pass main's my_bw_rep, which they
+# never set, to xchg_bw_reports. That writes five of its members to the TCP socket.
 SEND_AN_UNSET_REPORT = {"ib_write_bw", "ib_read_bw", "ib_atomic_bw"}
 
 
@@ -47,7 +47,8 @@ def test_perftest(prefix, program):
     for side in server, client:
         assert re.search(r"(?m)^ \d+ +20 ", side.stdout), side
     assert client.returncode == 0, client
-    known = [error for error in server.errors if program in SEND_AN_UNSET_REPORT and re.match(
-        rf"Syscall param write\(buf\) points to uninit.*\n.*\n.*/{program}\)\n(?s:.*)'s stack", error)]
+    own_write = rf"Syscall param write\(buf\) points to uninit.*\n.*\n.*/{program}\)\n(?s:.*)stack"
+    known = [error for error in server.errors
+             if program in SEND_AN_UNSET_REPORT and re.match(own_write, error)]
     assert server.errors == known and len(known) in (0, 5), server
     assert server.returncode == (9 if known else 0), server
