@@ -1,16 +1,19 @@
 // The tool's command line options.
 #pragma once
 
+#include "vg-uverbs/base/valgrind_api.h"
+
 namespace uverbscheck {
 
+// Of Valgrind's Bool, because newer versions' option macros take a pointer to one.
 struct Options {
-  bool check_ignored = false;
-  bool trace = false;
-  bool payload = true;
-  bool remote_writes = true;
-  bool leaks = false;
-  bool history = false;
-  bool suppressions = true;
+  Bool check_ignored = False;
+  Bool trace = False;
+  Bool payload = True;
+  Bool remote_writes = True;
+  Bool leaks = False;
+  Bool history = False;
+  Bool suppressions = True;
 };
 
 extern Options clo;
