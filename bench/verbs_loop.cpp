@@ -60,7 +60,8 @@ class Loopback {
       }
       const int count = ibv_poll_cq(cq_, kDepth, completions);
       require(count >= 0, "ibv_poll_cq");
-      for (int i = 0; i < count; ++i) require(!completions[i].status, "a completion");
+      for (int i = 0; i < count; ++i)
+        require(!completions[i].status, ibv_wc_status_str(completions[i].status));
       completed += count;
     }
   }

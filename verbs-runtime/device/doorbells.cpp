@@ -74,11 +74,12 @@ void Doorbells::listen(Nanoseconds time, bool thorough) {
     search_owed_ = true;
   }
   if (search_owed_ && (thorough || time >= next_search_)) {
-    // Fruitless searches get a tenth of the time at most, so idle QPs do not slow busy ones.
+    // All contexts' fruitless searches share a tenth of the time, so idle QPs slow no busy one.
     search_owed_ = false;
     const Nanoseconds start = now();
     const bool found = wake_posted_qps();
-    next_search_ = found ? start : start + std::min(10 * (now() - start), 5 * kMillisecond);
+    const Nanoseconds rest = 10 * (now() - start) * static_cast<int64_t>(fabric_.doorbells.size());
+    next_search_ = found ? start : start + std::min(rest, 5 * kMillisecond);
   }
 }
 
