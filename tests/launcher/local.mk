@@ -1,7 +1,7 @@
 check_PROGRAMS += tests/launcher/cases tests/launcher/denying
-tests_launcher_cases_SOURCES = tests/launcher/processes.cpp
+tests_launcher_cases_SOURCES = tests/launcher/processes.cpp tests/launcher/torn_reads.cpp
 tests_launcher_cases_CXXFLAGS = $(CASES_CXXFLAGS) -pthread
-tests_launcher_cases_LDADD = $(CASES_LIBS)
+tests_launcher_cases_LDADD = $(CASES_LIBS) verbs-runtime/libruntime.a $(LIBNL_LIBS) $(PCAP_LIBS)
 tests_launcher_denying_SOURCES = tests/launcher/denying.cpp
 tests_launcher_denying_CXXFLAGS = $(AM_CXXFLAGS) $(SECCOMP_CFLAGS)
 tests_launcher_denying_LDADD = $(SECCOMP_LIBS)

@@ -42,6 +42,20 @@ class Memory {
     const iovec whole = range(address, length);
     return length == 0 || scatter({&whole, 1}, from, length) == length;
   }
+  // For a counter that the client may be updating. The kernel can copy it a byte at a time, so only
+  // two equal copies show a value that it really had. A client that never rests gets the last.
+  template <class T>
+  bool read_steady(uint64_t address, T& value) {
+    constexpr int kAttempts = 64;
+    const iovec twice[] = {range(address, sizeof value), range(address, sizeof value)};
+    T copies[2];
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+      if (gather(twice, copies, sizeof copies) != sizeof copies) return false;
+      if (std::memcmp(&copies[0], &copies[1], sizeof value) == 0) break;
+    }
+    value = copies[1];
+    return true;
+  }
 
   // For commands: these refuse with EFAULT.
   void copy_in(uint64_t address, void* into, size_t length) {

@@ -70,7 +70,7 @@ uint64_t Cq::widen(uint32_t count) const {
 }
 
 bool Cq::read_record(CqRecord& record) {
-  if (!place_.memory->read(place_.record, &record, sizeof record)) return false;
+  if (!place_.memory->read_steady(place_.record, record)) return false;
   consumed_ = widen(be32toh(record.consumed));
   return true;
 }

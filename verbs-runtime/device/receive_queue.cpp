@@ -33,21 +33,21 @@ ReceiveQueue::Taken ReceiveQueue::take(ReceiveEntry& entry) {
   entry.index = next_ & (size_ - 1);
   const size_t link = linked_ ? sizeof(mlx4::SrqLink) : 0, list = segments_ * sizeof(DataSegment);
 
-  // The count is read first: an entry that it covers is complete.
-  uint32_t count = 0;
-  uint8_t bytes[sizeof count + sizeof(mlx4::SrqLink) + sizeof entry.segments];
-  const iovec ranges[] = {range(place_.record, sizeof count),
-                          range(place_.buffer + uint64_t{entry.index} * stride(), link + list)};
-  const size_t total = sizeof count + link + list;
-  if (place_.memory->gather(ranges, bytes, total) != total) return Taken::kFault;
-  std::memcpy(&count, bytes, sizeof count);
-  head_ = be32toh(count);
+  // An SRQ's limit needs the present count; otherwise an old one will do until it is used up.
+  if (linked_ || posted() == 0) {
+    uint32_t count = 0;
+    if (!place_.memory->read_steady(place_.record, count)) return Taken::kFault;
+    head_ = be32toh(count);
+  }
   if (posted() == 0) return Taken::kEmpty;
   if (posted() > size_) return Taken::kFault;
 
   mlx4::SrqLink next{};
-  std::memcpy(&next, bytes + sizeof count, link);
-  std::memcpy(entry.segments, bytes + sizeof count + link, list);
+  uint8_t bytes[sizeof next + sizeof entry.segments];
+  if (!place_.memory->read(place_.buffer + uint64_t{entry.index} * stride(), bytes, link + list))
+    return Taken::kFault;
+  std::memcpy(&next, bytes, link);
+  std::memcpy(entry.segments, bytes + link, list);
   entry.count = 0;
   while (entry.count < segments_ &&
          be32toh(entry.segments[entry.count].key) != DataSegment::kEndOfList)

@@ -23,7 +23,7 @@ class ReceiveQueue {
   uint32_t size() const { return size_; }
   uint32_t segments() const { return segments_; }
   uint32_t stride() const;
-  // As of the last take().
+  // Of an SRQ, as of the last take().
   uint32_t posted() const { return static_cast<uint16_t>(head_ - taken_); }
 
   void move_to(uint64_t buffer) { place_.buffer = buffer; }
