@@ -1,4 +1,6 @@
 // Completion queues, their events, and shared receive queues.
+#include <infiniband/mlx4dv.h>
+
 #include "tests/device/rig.h"
 
 namespace device {
@@ -51,6 +53,24 @@ CASE(arming_announces_what_is_already_there) {
   CHECK(!rig.notified());
   rig.arm();
   CHECK(rig.take_notice() == rig.receive_cq);
+}
+
+// The device hears a doorbell late, by which time a program that arms and then polls has polled.
+CASE(arming_does_not_announce_what_was_polled_since) {
+  constexpr uint32_t kFirstArming = 1 << 28 | 2 << 24;
+  constexpr size_t kDoorbell = 0x20 / sizeof(uint32_t);
+  const CqRig rig;
+  mlx4dv_cq layout = {.comp_mask = MLX4DV_CQ_MASK_UAR};
+  mlx4dv_obj object = {.cq = {rig.receive_cq, &layout}};
+  CHECK_EQ(mlx4dv_init_obj(&object, MLX4DV_OBJ_CQ), 0);
+  rig.deliver();
+  CHECK(!rig.notified());
+  *layout.arm_db = htobe32(kFirstArming);
+  take(rig.receive_cq);
+  static_cast<uint32_t*>(layout.cq_uar)[kDoorbell] = htobe32(kFirstArming | layout.cqn);
+  CHECK(!rig.notified());
+  rig.deliver();
+  CHECK(rig.notified());
 }
 
 CASE(solicited_events) {

@@ -113,19 +113,20 @@ void Cq::publish() {
   produced_ += held_.size();
   held_.clear();
   if (written) {
-    announce();
+    announce(true);
   } else {
     fail();
   }
 }
 
-void Cq::announce() {
+void Cq::announce(bool just_published) {
   CqRecord record{};
   if (!completion_events.connected() || !read_record(record)) return;
   // The provider's sequence number moves on when it takes an event; until then arming does nothing.
   const uint32_t arm = be32toh(record.arm), sequence = (arm >> CqRecord::kSequenceShift) & 3;
-  const bool due = (arm & CqRecord::kArmNext && through_any_ > widen(arm)) ||
-                   (arm & CqRecord::kArmSolicited && through_solicited_ > widen(arm));
+  const uint64_t seen = just_published ? widen(arm) : std::max(widen(arm), consumed_);
+  const bool due = (arm & CqRecord::kArmNext && through_any_ > seen) ||
+                   (arm & CqRecord::kArmSolicited && through_solicited_ > seen);
   if (due && sequence != announced_sequence_) {
     announced_sequence_ = sequence;
     completion_events.raise();

@@ -37,8 +37,10 @@ class Cq : public Object {
   // Holds the entry until publish(). False if the CQ has overrun or has lost its memory.
   bool add(mlx4::Cqe entry, bool solicited);
   void publish();
-  // Raises the completion event if the CQ is armed for what it holds.
-  void announce();
+  // Raises the completion event if the CQ is armed for what it holds. An entry that came before the
+  // arming counts only until it is polled: a program that arms and then polls would otherwise be
+  // woken with nothing to find.
+  void announce(bool just_published = false);
 
   const Number<Cq> number;
   EventSource completion_events, async_events;
