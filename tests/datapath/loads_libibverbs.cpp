@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <infiniband/verbs.h>
 #include <sched.h>
+#include <valgrind/valgrind.h>
 
 #include "tests/support/cases.h"
 #include "tests/support/shadow.h"
@@ -15,9 +16,13 @@ void* library;
 
 CASE(context_from_a_loaded_library) {
   CHECK(dlopen("libibverbs.so.1", RTLD_NOW | RTLD_NOLOAD) == nullptr);
+  // Memcheck itself reports glibc's loader for reading past a library's $ORIGIN search path.
+  VALGRIND_DISABLE_ERROR_REPORTING;
   library = dlopen("libibverbs.so.1", RTLD_NOW | RTLD_LOCAL);
-  CHECK(library != nullptr);
-  ibv_context* context = LOADED(ibv_open_device)(LOADED(ibv_get_device_list)(nullptr)[0]);
+  ibv_device** devices = library ? LOADED(ibv_get_device_list)(nullptr) : nullptr;
+  VALGRIND_ENABLE_ERROR_REPORTING;
+  CHECK(devices != nullptr);
+  ibv_context* context = LOADED(ibv_open_device)(devices[0]);
   ibv_pd* pd = LOADED(ibv_alloc_pd)(context);
   ibv_cq* cq = LOADED(ibv_create_cq)(context, 4, nullptr, nullptr, 0);
   ibv_qp_init_attr shape = {nullptr, cq, cq, nullptr, {1, 1, 1, 1, 0}, IBV_QPT_UC};
