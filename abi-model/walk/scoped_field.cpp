@@ -108,11 +108,9 @@ void ScopedField::value(Text& out) const {
   if (!is_number || size == 0 || size > sizeof number ||
       !context_.host.read(address, &number, size)) {
     write_bytes(out);
-  } else if (member_ == nullptr) {
-    out.hex(number);
-  } else if (member_->symbols != nullptr) {
+  } else if (member_ != nullptr && member_->symbols != nullptr) {
     write_symbolic(out, *member_->symbols, number);
-  } else if (member_->format == Format::Hex) {
+  } else if (member_ == nullptr || member_->format == Format::Hex) {
     out.hex(number);
   } else if (member_->format == Format::BigEndian) {
     out.decimal(__builtin_bswap64(number) >> (64 - 8 * size));

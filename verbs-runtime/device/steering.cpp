@@ -57,15 +57,20 @@ void Steering::leave(Qp& qp, const Gid& group, uint16_t lid) {
   const auto under_another_lid = own->second.lower_bound({group, 0});
   if (under_another_lid != own->second.end() && under_another_lid->first == group) return;
   if (own->second.empty()) memberships_.erase(own);
-  std::erase(groups_[group], &qp);
-  if (groups_[group].empty()) groups_.erase(group);
+  drop_member(group, qp);
 }
 
 void Steering::leave_all(Qp& qp) {
-  while (is_member(qp)) {
-    const auto [group, lid] = *memberships_[&qp].begin();
-    leave(qp, group, lid);
-  }
+  const auto own = memberships_.extract(&qp);
+  if (!own) return;
+  for (const auto& membership : own.mapped()) drop_member(membership.first, qp);
+}
+
+void Steering::drop_member(const Gid& group, const Qp& qp) {
+  const auto found = groups_.find(group);
+  if (found == groups_.end()) return;
+  std::erase(found->second, &qp);
+  if (found->second.empty()) groups_.erase(found);
 }
 
 std::vector<Qp*> Steering::members(const Gid& group) const {

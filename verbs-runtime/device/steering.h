@@ -49,6 +49,7 @@ class Steering {
 
  private:
   friend class Flow;
+  void drop_member(const Gid& group, const Qp& qp);
 
   std::map<const Qp*, std::set<std::pair<Gid, uint16_t>>> memberships_;
   std::map<Gid, std::vector<Qp*>> groups_;

@@ -125,18 +125,19 @@ void FileTree::populate() {
 
 void FileTree::update_gids() {
   const GidTable table(port_);
-  const std::string port = kPortDirectory;
   const bool first = listed_.empty();
   listed_.resize(table.size());
   for (uint32_t index = 0; index < table.size(); ++index) {
     const PortAddress entry = table.entry(index);
     if (!first && entry == listed_[index]) continue;
     listed_[index] = entry;
-    const std::string name = std::to_string(index),
-                      interface_file = port + "gid_attrs/ndevs/" + name;
-    put(port + "gids/" + name, in_groups(entry.gid.raw.data(), entry.gid.raw.size()));
+    const auto file_in = [index](const char* directory) {
+      return formatted("%s%s/%u", kPortDirectory, directory, index);
+    };
+    const std::string interface_file = file_in("gid_attrs/ndevs");
+    put(file_in("gids"), in_groups(entry.gid.raw.data(), entry.gid.raw.size()));
     if (first)
-      put(port + "gid_attrs/types/" + name,
+      put(file_in("gid_attrs/types"),
           table.type(index) == IB_UVERBS_GID_TYPE_ROCE_V2 ? "RoCE v2" : "IB/RoCE v1");
     char interface[IF_NAMESIZE];
     if (entry.interface != 0 && if_indextoname(entry.interface, interface)) {
@@ -150,7 +151,7 @@ void FileTree::update_gids() {
 std::string FileTree::redirect(const std::string& path) const {
   if (path.find("infiniband") == std::string::npos && path.find("rdma_cm") == std::string::npos)
     return {};
-  const std::string normal = fs::path(path).lexically_normal();
+  std::string normal = fs::path(path).lexically_normal();
   if (node_at(normal)) return normal;
   for (const char* directory : {"/dev/infiniband", "/sys/class/infiniband",
                                 "/sys/class/infiniband_verbs", "/sys/class/misc/rdma_cm"}) {
