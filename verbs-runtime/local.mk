@@ -79,7 +79,7 @@ bin_uverbs_run_CPPFLAGS = $(runtime_cppflags)
 bin_uverbs_run_CXXFLAGS = $(RUNTIME_CXXFLAGS)
 bin_uverbs_run_LDADD = verbs-runtime/libruntime.a $(SECCOMP_LIBS) $(LIBNL_LIBS) $(PCAP_LIBS)
 # Nearly all of this file is the option parser, which runs once.
-verbs-runtime/launcher/%-main.o: override CXXFLAGS += -O0
+verbs-runtime/launcher/%-main.o: override CXXFLAGS += -O0 -g1
 
 # Built on request only. It puts the sources into the tarball, and gives the linters their flags.
 EXTRA_LIBRARIES += verbs-runtime/libseparate.a

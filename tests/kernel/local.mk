@@ -16,13 +16,12 @@ tests_kernel_judge_judge_SOURCES = \
   tests/kernel/judge/scenarios_qp.cpp \
   tests/kernel/judge/stage.cpp tests/kernel/judge/stage.h \
   tests/kernel/judge/trial.cpp tests/kernel/judge/trial.h \
-  tests/kernel/judge/uverbs.cpp tests/kernel/judge/uverbs.h \
-  $(ABI_MODEL_SOURCES)
+  tests/kernel/judge/uverbs.cpp tests/kernel/judge/uverbs.h
 tests_kernel_judge_judge_CXXFLAGS = $(CASES_CXXFLAGS)
-tests_kernel_judge_judge_LDADD = $(CASES_LIBS)
+tests_kernel_judge_judge_LDADD = abi-model/libabi-model.a $(CASES_LIBS)
 
 # The judge spends its time in the kernel, and compiles several times faster unoptimised.
-tests/kernel/judge/%.o: override CXXFLAGS += -O0
+tests/kernel/judge/%.o: override CXXFLAGS += -O0 -g1
 
 check_PROGRAMS += tests/kernel/without-ioctl
 tests_kernel_without_ioctl_SOURCES = tests/kernel/without_ioctl.cpp

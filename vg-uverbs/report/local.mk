@@ -15,5 +15,7 @@ bin_uverbs_report_SOURCES = \
   vg-uverbs/report/xml_reader.cpp vg-uverbs/report/xml_reader.h
 bin_uverbs_report_CPPFLAGS = $(AM_CPPFLAGS) $(EXPAT_CFLAGS)
 bin_uverbs_report_LDADD = $(EXPAT_LIBS)
+# Nearly all of these files is the option parser, and the JSON writer. Each runs once.
+vg-uverbs/report/%-main.o vg-uverbs/report/%-sarif.o: override CXXFLAGS += -O0 -g1
 
 dist_man1_MANS += vg-uverbs/report/uverbs-report.1
