@@ -1,4 +1,4 @@
-"""The tool beside Memcheck: both run in turn, and each figure is a ratio of their medians."""
+"""The tool beside Memcheck. Each figure is the median of several rounds' ratios."""
 
 import os
 import random
@@ -13,34 +13,41 @@ from pathlib import Path
 Figure = tuple[str, float, str, float]
 
 SOURCE = Path(__file__).resolve().parents[1]
-ROUNDS = 9
+TOOLS = ("uverbscheck", "memcheck")
+SHARED_ROUNDS = 3
+ALTERNATING_ROUNDS = 21
 
 
 def valgrind(tool: str) -> list[str]:
     return ["valgrind", "-q", f"--tool={tool}"]
 
 
-def seconds_and_peak(command: Sequence[str], env: dict[str, str]) -> list[float]:
+def seconds(command: Sequence[str], env: dict[str, str]) -> float:
     start = time.perf_counter()
-    child = subprocess.Popen(command, env={**os.environ, **env}, stdout=subprocess.DEVNULL,
-                             stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    elapsed = time.perf_counter() - start
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return [elapsed, usage.ru_maxrss]
+    subprocess.run(command, env={**os.environ, **env}, stdout=subprocess.DEVNULL,
+                   stderr=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
 
 
-def ratios_to_memcheck(measure: Callable[[str], list[float]]) -> list[float]:
-    """Alternates which tool goes first, so that a drifting machine favours neither."""
-    samples: dict[str, list[list[float]]] = {"uverbscheck": [], "memcheck": []}
-    for turn in range(ROUNDS):
-        for tool in sorted(samples, reverse=bool(turn % 2)):
-            samples[tool].append(measure(tool))
-    ours, theirs = ([statistics.median(column) for column in zip(*rows)]
-                    for rows in samples.values())
-    return [mine / peers for mine, peers in zip(ours, theirs)]
+def usage_on_one_core(command: Callable[[str], list[str]],
+                      env: dict[str, str]) -> list[tuple[float, float]]:
+    """Each tool's processor time and peak memory, descendants included.
+
+    Both run at once and take turns on one core, so a machine whose speed drifts slows both alike.
+    """
+    pinned = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
+    children = [subprocess.Popen([*pinned, *command(tool)], env={**os.environ, **env},
+                                 stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                for tool in TOOLS]
+    usages = []
+    for child in children:
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        usages.append((usage.ru_utime + usage.ru_stime, float(usage.ru_maxrss)))
+    for child in children:
+        if child.returncode:
+            raise subprocess.CalledProcessError(child.returncode, child.args)
+    return usages
 
 
 def without_rdma(build: Path) -> list[Figure]:
@@ -56,30 +63,52 @@ def without_rdma(build: Path) -> list[Figure]:
                                        "count=500000"],
         }
         for label, program in programs.items():
-            seconds, peak = ratios_to_memcheck(
-                lambda tool: seconds_and_peak([*valgrind(tool), *program], env))
-            figures += [(f"No RDMA, {label}: time / Memcheck's", seconds, "<=", 1.03),
+            rounds = [usage_on_one_core(lambda tool: [*valgrind(tool), *program], env)
+                      for _ in range(SHARED_ROUNDS)]
+            cost, peak = (statistics.median(ours[part] / theirs[part] for ours, theirs in rounds)
+                          for part in range(2))
+            figures += [(f"No RDMA, {label}: time / Memcheck's", cost, "<=", 1.03),
                         (f"No RDMA, {label}: peak memory / Memcheck's", peak, "<=", 1.05)]
     return figures
 
 
-def verbs_loop(build: Path, prefix: list[str], kind: str, count: int,
-               abi: str = "ioctl") -> list[float]:
-    done = subprocess.run([build / "bin/uverbs-run", f"--abi={abi}", *prefix, "--error-exitcode=9",
-                           build / "bench/verbs_loop", kind, str(count)],
-                          stdout=subprocess.PIPE, text=True, check=True)
-    return [float(word) for word in done.stdout.split()]
+def loop_command(build: Path, prefix: list[str], kind: str, count: int,
+                 abi: str = "ioctl") -> list[str]:
+    return [str(build / "bin/uverbs-run"), f"--abi={abi}", *prefix, "--error-exitcode=9",
+            str(build / "bench/verbs_loop"), kind, str(count)]
+
+
+def verbs_loop(build: Path, prefix: list[str], kind: str, count: int) -> list[float]:
+    printed = subprocess.check_output(loop_command(build, prefix, kind, count), text=True)
+    return [float(word) for word in printed.split()]
+
+
+def modify_ratio(build: Path, abi: str) -> float:
+    def loop_cost_ratio() -> float:
+        whole, start_up = (
+            usage_on_one_core(lambda tool: loop_command(build, valgrind(tool), "modify", count,
+                                                        abi), {}) for count in (100_000, 0))
+        return (whole[0][0] - start_up[0][0]) / (whole[1][0] - start_up[1][0])
+
+    return statistics.median(loop_cost_ratio() for _ in range(SHARED_ROUNDS))
+
+
+def post_ratio(build: Path) -> float:
+    """This loop spins beside the device and needs both cores, so the tools go one after another."""
+    ratios = []
+    for turn in range(ALTERNATING_ROUNDS):
+        taken = {tool: verbs_loop(build, valgrind(tool), "post", 200_000)[0]
+                 for tool in sorted(TOOLS, reverse=bool(turn % 2))}
+        ratios.append(taken["uverbscheck"] / taken["memcheck"])
+    return statistics.median(ratios)
 
 
 def loop_times(build: Path) -> list[Figure]:
-    def ratio(kind: str, count: int, abi: str = "ioctl") -> float:
-        return ratios_to_memcheck(
-            lambda tool: verbs_loop(build, valgrind(tool), kind, count, abi))[0]
-
-    return [("ibv_modify_qp loop by ioctl: time / Memcheck's", ratio("modify", 40_000), "<=", 1.15),
-            ("ibv_modify_qp loop by write(): time / Memcheck's", ratio("modify", 40_000, "write"),
+    return [("ibv_modify_qp loop by ioctl: time / Memcheck's", modify_ratio(build, "ioctl"),
              "<=", 1.15),
-            ("Post and poll loop: time / Memcheck's", ratio("post", 400_000), "<=", 1.25)]
+            ("ibv_modify_qp loop by write(): time / Memcheck's", modify_ratio(build, "write"),
+             "<=", 1.15),
+            ("Post and poll loop: time / Memcheck's", post_ratio(build), "<=", 1.25)]
 
 
 def memory_growth(build: Path) -> list[Figure]:
@@ -102,11 +131,10 @@ def time_to_verdict(build: Path) -> list[Figure]:
     server, client = (" ".join(rping("uverbscheck", side, "127.0.0.1")) for side in ("-s", "-c"))
     runner = str(build / "bin/uverbs-run")
     script = f'{server} & "$0" --wait-listen 7174 && {client} && wait $!'
-    ours = statistics.median(seconds_and_peak([runner, "sh", "-c", script, runner], {})[0]
-                             for _ in range(3))
+    ours = statistics.median(seconds([runner, "sh", "-c", script, runner], {}) for _ in range(3))
     in_guest = [sys.executable, "-B", "-m", "kernel.vm", str(SOURCE / "tests/kernel/vm/pair"),
                 *rping("memcheck", "-s", "192.0.2.1"), "--", *rping("memcheck", "-c", "192.0.2.1")]
-    theirs = seconds_and_peak(in_guest, {"PYTHONPATH": str(SOURCE / "tests"),
-                                         "UVERBSCHECK_BUILD": str(build)})[0]
+    theirs = seconds(in_guest, {"PYTHONPATH": str(SOURCE / "tests"),
+                                "UVERBSCHECK_BUILD": str(build)})
     return [(f"Verdict on an rping pair ({ours:.1f} s) / test VM and Memcheck ({theirs:.0f} s)",
              ours / theirs, "<=", 1 / 15)]
