@@ -61,17 +61,20 @@ void tune_own_process() {
 // Nothing tells us of a doorbell, so we look: constantly just after work, then ever more rarely.
 class Pace {
  public:
-  void saw_work(Nanoseconds time) { last_work_ = last_sign_ = time; }
-  void saw_command(Nanoseconds time) { last_sign_ = time; }
+  void saw_work(Nanoseconds time) { last_work_ = time; }
+  void saw_command(Nanoseconds time) { last_command_ = time; }
   Nanoseconds pause(Nanoseconds time) const {
     if (time - last_work_ < kSpin) return 0;
-    return std::clamp((time - last_sign_) / 8, kShortest, kLongest);
+    return std::min({std::max((time - last_work_) / 8, kAfterWork),
+                     std::max((time - last_command_) / 8, kAfterCommand), kLongest});
   }
 
  private:
-  static constexpr Nanoseconds kSpin = 20 * kMicrosecond, kShortest = 20 * kMicrosecond,
-                               kLongest = 4 * kMillisecond;
-  Nanoseconds last_work_ = 0, last_sign_ = 0;
+  // A command hints that work may follow. A shorter pause would fire between one command and the
+  // next.
+  static constexpr Nanoseconds kSpin = 20 * kMicrosecond, kAfterWork = 20 * kMicrosecond,
+                               kAfterCommand = kMillisecond, kLongest = 4 * kMillisecond;
+  Nanoseconds last_work_ = 0, last_command_ = 0;
 };
 
 int serve(EventLoop& loop, Fabric& fabric, Dispatcher& dispatcher, const Family& family) {
