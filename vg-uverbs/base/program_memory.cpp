@@ -49,6 +49,15 @@ ULong flawed_bytes(ULong word) {
   return (word | ~word >> 1) & low_bits;
 }
 
+constexpr SizeT words_per_block = 8;
+
+template <ULong (*matching)(ULong)>
+bool any_in_block(const ULong* words) {
+  ULong found = 0;
+  for (SizeT i = 0; i < words_per_block; ++i) found |= matching(words[i]);
+  return found != 0;
+}
+
 // The offset of the first matching byte, or the range's size.
 template <ULong (*matching)(ULong)>
 SizeT offset_of_first(Range range) {
@@ -59,6 +68,13 @@ SizeT offset_of_first(Range range) {
     SizeT skipped = address % bytes_per_word;
     for (SizeT i = address % SHADOW_PAGE_SPAN / bytes_per_word;
          i < SHADOW_PAGE_SPAN / bytes_per_word && offset < range.size; ++i) {
+      // Long runs without a match, such as payloads, go by a block at a time.
+      while (skipped == 0 && i + words_per_block < SHADOW_PAGE_SPAN / bytes_per_word &&
+             range.size - offset > words_per_block * bytes_per_word &&
+             !any_in_block<matching>(words + i)) {
+        i += words_per_block;
+        offset += words_per_block * bytes_per_word;
+      }
       if (const ULong found = matching(words[i]) >> 2 * skipped) {
         return VG_MIN(offset + __builtin_ctzll(found) / 2, range.size);
       }

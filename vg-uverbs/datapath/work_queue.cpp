@@ -1,6 +1,32 @@
 #include "vg-uverbs/datapath/work_queue.h"
 
 namespace uverbscheck {
+namespace {
+
+// Finished requests of the usual size are used again, because Valgrind's allocator is slow.
+constexpr UInt usual_room = 2;
+constexpr SizeT most_spares = 4096;
+List<WorkRequest> g_spare_requests;
+
+}  // namespace
+
+WorkRequest* WorkRequest::with_room_for(UInt segments) {
+  const UInt wanted = VG_MAX(segments, usual_room);
+  WorkRequest* spare = wanted == usual_room ? g_spare_requests.last() : nullptr;
+  WorkRequest* request = spare ? new (g_spare_requests.remove(spare)) WorkRequest()
+                               : create<WorkRequest>(wanted * sizeof(Segment));
+  request->room = wanted;
+  return request;
+}
+
+void WorkQueue::drop(WorkRequest* request) {
+  requests_.remove(request);
+  if (request->room == usual_room && g_spare_requests.size() < most_spares) {
+    g_spare_requests.append(request);
+  } else {
+    destroy(request);
+  }
+}
 
 void WorkQueue::push(WorkRequest* request) {
   // The program must be reading its completions where the tool cannot see them.

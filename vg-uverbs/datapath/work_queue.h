@@ -21,9 +21,7 @@ struct WorkRequest : Linked<WorkRequest> {
   enum Transfer { None, Sends, Receives, Reads, Atomic };
 
   // Its segments follow it in memory.
-  static WorkRequest* with_room_for(UInt segments) {
-    return create<WorkRequest>(segments * sizeof(Segment));
-  }
+  static WorkRequest* with_room_for(UInt segments);
   Segment* begin() { return reinterpret_cast<Segment*>(this + 1); }
   Segment* end() { return begin() + segment_count; }
   void add(const Segment& segment) { begin()[segment_count++] = segment; }
@@ -36,6 +34,7 @@ struct WorkRequest : Linked<WorkRequest> {
   Transfer transfer;
   UInt send_flags;
   UInt segment_count;
+  UInt room;
 };
 
 // No device has deeper queues or longer lists. The limits keep the program from exhausting the
@@ -51,7 +50,7 @@ class WorkQueue {
 
   void begin_post() { ++post_; }
   void push(WorkRequest* request);
-  void drop(WorkRequest* request) { destroy(requests_.remove(request)); }
+  void drop(WorkRequest* request);
   // Drops the last post from `refused` on; all of it if that is not one of its requests.
   void undo_post(Addr refused);
 
