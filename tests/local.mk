@@ -10,9 +10,11 @@ include tests/launcher/local.mk
 include tests/suppressions/local.mk
 include tests/tool/local.mk
 
-# Builds what the tests run, without running them.
+# Builds what the tests run, without running them. In one make: `all` starts another, and the two
+# would race for the libraries that both need.
 .PHONY: test-programs
-test-programs: all $(check_LIBRARIES) $(check_PROGRAMS)
+test-programs: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) all-am $(check_LIBRARIES) $(check_PROGRAMS)
 
 run_pytest = UVERBSCHECK_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
   $(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS)
