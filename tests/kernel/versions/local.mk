@@ -18,11 +18,13 @@ check-valgrind-3.24:
 	  $(MAKE) $(AM_MAKEFLAGS) check
 
 # The programs stay as they were built; the libraries and rdma-core's own programs are swapped.
+# Debian's pyverbs is left out: it loads only with the libibverbs that it was built against.
 check-rdma-core-newest: test-programs
 	@command -v micromamba >/dev/null || { echo "This needs micromamba on PATH." >&2; exit 1; }
 	test -d "$(rdma_core_newest)" || \
 	  micromamba create -q -y -p "$(rdma_core_newest)" -c conda-forge rdma-core
 	PATH="$(rdma_core_newest)/bin:$$PATH" LD_LIBRARY_PATH="$(rdma_core_newest)/lib" \
+	  PYTEST_ADDOPTS="--ignore=$(abs_srcdir)/tests/launcher/test_rdma_core_suite.py" \
 	  $(MAKE) $(AM_MAKEFLAGS) check-local
 
 EXTRA_DIST += tests/kernel/versions/build-valgrind
