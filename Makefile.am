@@ -23,7 +23,7 @@ include abi-model/local.mk
 include verbs-runtime/local.mk
 include suppressions/local.mk
 include vg-uverbs/local.mk
-include vg-uverbs/report/local.mk
+include uverbs-report/local.mk
 include demo/local.mk
 include bench/local.mk
 include lint/local.mk

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "vg-uverbs/report/files.h"
-#include "vg-uverbs/report/outputs.h"
-#include "vg-uverbs/report/own_code.h"
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/files.h"
+#include "uverbs-report/outputs.h"
+#include "uverbs-report/own_code.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

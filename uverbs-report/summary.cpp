@@ -1,5 +1,5 @@
-#include "vg-uverbs/report/outputs.h"
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/outputs.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

@@ -3,11 +3,11 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "vg-uverbs/report/baseline.h"
-#include "vg-uverbs/report/files.h"
-#include "vg-uverbs/report/gate.h"
-#include "vg-uverbs/report/outputs.h"
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/baseline.h"
+#include "uverbs-report/files.h"
+#include "uverbs-report/gate.h"
+#include "uverbs-report/outputs.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

@@ -1,12 +1,12 @@
-#include "vg-uverbs/report/baseline.h"
+#include "uverbs-report/baseline.h"
 
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "vg-uverbs/report/files.h"
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/files.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

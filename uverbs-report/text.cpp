@@ -1,4 +1,4 @@
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/text.h"
 
 #include <bit>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "vg-uverbs/report/files.h"
+#include "uverbs-report/files.h"
 
 #include <unistd.h>
 
@@ -9,7 +9,7 @@
 #include <set>
 #include <system_error>
 
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

@@ -1,11 +1,11 @@
-#include "vg-uverbs/report/log.h"
+#include "uverbs-report/log.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <map>
 
-#include "vg-uverbs/report/text.h"
-#include "vg-uverbs/report/xml_reader.h"
+#include "uverbs-report/text.h"
+#include "uverbs-report/xml_reader.h"
 
 namespace report {
 namespace {

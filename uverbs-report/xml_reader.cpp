@@ -1,4 +1,4 @@
-#include "vg-uverbs/report/xml_reader.h"
+#include "uverbs-report/xml_reader.h"
 
 #include <expat.h>
 
@@ -7,7 +7,7 @@
 #include <fstream>
 #include <memory>
 
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

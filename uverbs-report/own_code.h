@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "vg-uverbs/report/log.h"
+#include "uverbs-report/log.h"
 
 namespace report {
 

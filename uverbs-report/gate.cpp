@@ -1,11 +1,11 @@
-#include "vg-uverbs/report/gate.h"
+#include "uverbs-report/gate.h"
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
-#include "vg-uverbs/report/files.h"
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/files.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

@@ -1,11 +1,11 @@
-#include "vg-uverbs/report/own_code.h"
+#include "uverbs-report/own_code.h"
 
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <iterator>
 
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

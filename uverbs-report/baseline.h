@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "vg-uverbs/report/finding.h"
+#include "uverbs-report/finding.h"
 
 namespace report {
 

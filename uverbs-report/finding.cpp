@@ -1,9 +1,9 @@
-#include "vg-uverbs/report/finding.h"
+#include "uverbs-report/finding.h"
 
 #include <algorithm>
 #include <cctype>
 
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {

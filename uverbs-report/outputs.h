@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "vg-uverbs/report/gate.h"
+#include "uverbs-report/gate.h"
 
 namespace report {
 

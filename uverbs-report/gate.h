@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "vg-uverbs/report/baseline.h"
-#include "vg-uverbs/report/finding.h"
-#include "vg-uverbs/report/log.h"
-#include "vg-uverbs/report/own_code.h"
+#include "uverbs-report/baseline.h"
+#include "uverbs-report/finding.h"
+#include "uverbs-report/log.h"
+#include "uverbs-report/own_code.h"
 
 namespace report {
 

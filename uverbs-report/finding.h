@@ -6,8 +6,8 @@
 #include <tuple>
 #include <vector>
 
-#include "vg-uverbs/report/log.h"
-#include "vg-uverbs/report/own_code.h"
+#include "uverbs-report/log.h"
+#include "uverbs-report/own_code.h"
 
 namespace report {
 

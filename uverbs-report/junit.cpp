@@ -1,6 +1,6 @@
 // JUnit XML: a test case for each finding, each log and each requirement.
-#include "vg-uverbs/report/outputs.h"
-#include "vg-uverbs/report/text.h"
+#include "uverbs-report/outputs.h"
+#include "uverbs-report/text.h"
 
 namespace report {
 namespace {
