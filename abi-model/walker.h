@@ -60,12 +60,18 @@ enum class ObjectKind : uint8_t {
   CmMulticast,
 };
 
+// For an object that depends on none of that kind.
+constexpr uint32_t kNoHandle = UINT32_MAX;
+
 // What earlier commands told us about an object. The host stores it; the model fills it.
 struct ObjectFacts {
   uint64_t user_handle;          // what async events call the object
   uint64_t start, length, iova;  // MR
   uint32_t access, lkey, rkey;   // MR
-  uint32_t pd_handle;            // MR, QP
+  uint32_t pd_handle = kNoHandle;
+  uint32_t send_cq_handle = kNoHandle;  // QP
+  uint32_t recv_cq_handle = kNoHandle;  // QP, SRQ
+  uint32_t srq_handle = kNoHandle;      // QP
   uint32_t qp_num;
   uint8_t qp_type;  // QP, rdma_cm id
   uint8_t qp_state;
@@ -116,11 +122,20 @@ class Field {
   ~Field() = default;
 };
 
+// What a command means to its host, beyond the objects that it creates, changes and destroys.
+enum class Effect : uint8_t {
+  None,
+  StartsContext,  // no key exists before it
+  ImportsKey,     // hands out a key that another process registered
+  ModifiesQp,     // a refusal belongs in the QP's history
+};
+
 struct CommandSeen {
   const char* family;  // "uverbs" or "rdma_cm"
   const char* name;    // "MODIFY_QP", by either route and in either form; "UNKNOWN" if not decoded
   const char* form;    // "write", "extended write", "ioctl", "INVOKE_WRITE"
   bool decoded;
+  Effect effect;
 };
 
 enum class Direction : uint8_t { In, Out };

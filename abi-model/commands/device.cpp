@@ -61,7 +61,8 @@ constexpr Command kCommands[] = {
      .request = {"ib_uverbs_get_context", {response_address()}},
      .response = {"ib_uverbs_get_context_resp", {
          u32("async_fd").creates(Kind::AsyncEventFile), u32("num_comp_vectors")}},
-     .driver_call = DriverCall::AllocContext, .inline_driver_data = true},
+     .driver_call = DriverCall::AllocContext, .inline_driver_data = true,
+     .effect = Effect::StartsContext},
 
     {.form = Form::Legacy, .opcode = 1, .name = "QUERY_DEVICE", .handler = "ib_uverbs_query_device",
      .request = {"ib_uverbs_query_device", {response_address()}},
@@ -97,7 +98,7 @@ constexpr Command kCommands[] = {
 
     {.form = Form::Method, .opcode = 3, .name = "GET_CONTEXT",
      .handler = "UVERBS_METHOD_GET_CONTEXT", .driver_call = DriverCall::AllocContext,
-     .object = kDevice, .prefix = "UVERBS_ATTR_GET_CONTEXT_",
+     .effect = Effect::StartsContext, .object = kDevice, .prefix = "UVERBS_ATTR_GET_CONTEXT_",
      .attributes = {output(0, u32("num_comp_vectors")), output(1, u64("core_support").hex())}},
 
     {.form = Form::Method, .opcode = 4, .name = "QUERY_CONTEXT",

@@ -99,7 +99,7 @@ constexpr Command kCommands[] = {
                     input(3, array("sge_list", kSge, kRest))}},
 
     {.form = Form::Method, .opcode = 3, .name = "QUERY_MR", .handler = "UVERBS_METHOD_QUERY_MR",
-     .object = kMr, .prefix = "UVERBS_ATTR_QUERY_MR_",
+     .effect = Effect::ImportsKey, .object = kMr, .prefix = "UVERBS_ATTR_QUERY_MR_",
      .attributes = {
          object(0, u64("handle").handle(Kind::Mr)), output(1, u32("resp_lkey").hex()),
          output(2, u32("resp_rkey").hex()), output(3, u64("resp_length")),

@@ -26,9 +26,10 @@ template <bool kExtended>
 constexpr Layout kQpShape{nullptr, {
     user_handle(),
     one_of("pd_handle", 4, kDomain),
-    u32("send_cq_handle").handle(Kind::Cq)
+    u32("send_cq_handle").handle(Kind::Cq).as(Var::SendCq)
         .when(!kXrcTarget && if_extended(kExtended, !kIndirect || nonzero("max_send_wr"))),
-    u32("recv_cq_handle").handle(Kind::Cq).when(kReceives && if_extended(kExtended, !kIndirect)),
+    u32("recv_cq_handle").handle(Kind::Cq).as(Var::RecvCq)
+        .when(kReceives && if_extended(kExtended, !kIndirect)),
     u32("srq_handle").handle(Kind::Srq).as(Var::Srq).when(nonzero("is_srq") && kReceives),
     u32("max_send_wr"),
     u32("max_recv_wr").when(or_indirect(kExtended, !is("qp_type", kQpType("XRC_SEND")))),
@@ -90,13 +91,13 @@ constexpr Layout kModify{"ib_uverbs_modify_qp", {
 
 constexpr Command kCommands[] = {
     {.form = Form::Legacy, .opcode = 26, .name = "MODIFY_QP", .handler = "modify_qp",
-     .request = kModify, .driver_call = DriverCall::ModifyQp},
+     .request = kModify, .driver_call = DriverCall::ModifyQp, .effect = Effect::ModifiesQp},
 
     {.form = Form::Extended, .opcode = 26, .name = "MODIFY_QP", .handler = "modify_qp",
      .request = {"ib_uverbs_ex_modify_qp", {
          base(kModify), u32("rate_limit").when(selected("RATE_LIMIT")), u32("reserved").unread()}},
      .response = {"ib_uverbs_ex_modify_qp_resp", {nested("", kResponseHead)}},
-     .driver_call = DriverCall::ModifyQp},
+     .driver_call = DriverCall::ModifyQp, .effect = Effect::ModifiesQp},
 
     {.form = Form::Legacy, .opcode = 24, .name = "CREATE_QP", .handler = "ib_uverbs_create_qp",
      .request = {"ib_uverbs_create_qp", {
@@ -147,8 +148,8 @@ constexpr Command kCommands[] = {
          object(1, u64("xrcd_handle").handle(Kind::Xrcd)),
          object(2, u64("pd_handle").handle(Kind::Pd).as(Var::Pd)),
          object(3, u64("srq_handle").handle(Kind::Srq).as(Var::Srq)),
-         object(4, u64("send_cq_handle").handle(Kind::Cq)),
-         object(5, u64("recv_cq_handle").handle(Kind::Cq)),
+         object(4, u64("send_cq_handle").handle(Kind::Cq).as(Var::SendCq)),
+         object(5, u64("recv_cq_handle").handle(Kind::Cq).as(Var::RecvCq)),
          object(6, u64("ind_table_handle").handle(Kind::RwqIndTbl).as(Var::IndirectionTable)),
          input(7, user_handle()), input(8, nested("cap", kCap).then_zeros()),
          input(9, u64("type").named(kQpType).as(Var::QpType)),

@@ -25,7 +25,8 @@ constexpr Command kCommands[] = {
          nested("", kSrqShape),
          u32("max_num_tags").when(is("srq_type", kSrqType("TM"))),
          u32("xrcd_handle").handle(Kind::Xrcd).when(is("srq_type", kSrqType("XRC"))),
-         u32("cq_handle").handle(Kind::Cq).when(is("srq_type", kSrqType("XRC", "TM")))}},
+         u32("cq_handle").handle(Kind::Cq).as(Var::RecvCq)
+             .when(is("srq_type", kSrqType("XRC", "TM")))}},
      .response = kCreated, .driver_call = DriverCall::CreateSrq, .inline_driver_data = true},
 
     // The core hands on both values, and each driver applies the mask.
@@ -54,7 +55,7 @@ constexpr Command kCommands[] = {
          new_object(0, u64("handle").creates(Kind::Srq)),
          object(1, u64("pd_handle").handle(Kind::Pd).as(Var::Pd)),
          object(2, u64("xrcd_handle").handle(Kind::Xrcd)),
-         object(3, u64("cq_handle").handle(Kind::Cq)), input(4, user_handle()),
+         object(3, u64("cq_handle").handle(Kind::Cq).as(Var::RecvCq)), input(4, user_handle()),
          input(5, u32("max_wr")), input(6, u32("max_sge")), input(7, u32("limit")),
          input(8, u32("max_num_tags").when(is(Var::Type, kSrqType("TM")))),
          input(9, u64("type").named(kSrqType).as(Var::Type)),

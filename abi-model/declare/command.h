@@ -107,6 +107,7 @@ struct Command {
   DriverCall driver_call = DriverCall::None;
   bool inline_driver_data = false;  // a legacy write() carries driver data after the struct
   Quirk quirk = NoQuirk;
+  Effect effect = Effect::None;
 
   // Methods only.
   uint16_t object = 0;

@@ -69,6 +69,9 @@ enum class Var : uint8_t {
   Lkey,
   Rkey,
   Pd,
+  SendCq,
+  RecvCq,
+  Srq,
   QpNum,
   QpType,
   QpState,
@@ -81,7 +84,6 @@ enum class Var : uint8_t {
   BoundFamily,
   // These live for one command.
   SizedResponse,
-  Srq,
   IndirectionTable,
   SourceQpn,
   SourceFamily,

@@ -78,7 +78,8 @@ void announce(Context& context, const Command* command, const char* form) {
       {.family = context.state.call.route == Route::CmWrite ? "rdma_cm" : "uverbs",
        .name = command != nullptr ? command->name : "UNKNOWN",
        .form = form,
-       .decoded = command != nullptr});
+       .decoded = command != nullptr,
+       .effect = command != nullptr ? command->effect : Effect::None});
 }
 
 void check_header(Context& context, const char* name, const Layout& header, Range bytes) {

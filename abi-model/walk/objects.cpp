@@ -25,6 +25,9 @@ bool update_facts(const Context& context, ObjectFacts& facts) {
   take(Var::Lkey, facts.lkey);
   take(Var::Rkey, facts.rkey);
   take(Var::Pd, facts.pd_handle);
+  take(Var::SendCq, facts.send_cq_handle);
+  take(Var::RecvCq, facts.recv_cq_handle);
+  take(Var::Srq, facts.srq_handle);
   take(Var::QpNum, facts.qp_num);
   take(Var::QpType, facts.qp_type);
   take(Var::QpState, facts.qp_state);

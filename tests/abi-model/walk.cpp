@@ -114,6 +114,7 @@ void Walk::command(const CommandSeen& command) {
     throw std::logic_error("the command is not the first thing that the walker says");
   }
   announced = std::string(command.family) + " " + command.name + ", " + command.form;
+  effect = command.effect;
 }
 
 bool Walk::buffer(const Field& bytes, Direction direction) {

@@ -36,6 +36,7 @@ class Walk final : private Observer {
 
   Program program;
   std::string announced;  // "uverbs MODIFY_QP, extended write"
+  abi_model::Effect effect = abi_model::Effect::None;
   std::vector<Seen> inputs, outputs, fields, writes, response_fields;
   std::vector<uint16_t> unknown_attributes;
   std::string handles;  // "Pd 3, Cq 4"

@@ -356,6 +356,38 @@ TEST(Objects, AQpIsFollowedFromCreationToDestruction) {
   expect(Walk(destroy).returning(EBUSY).changes, "");
 }
 
+TEST(Objects, AQpNamesOnlyTheObjectsThatItDependsOn) {
+  const auto depends_on = [](uint8_t type, uint8_t is_srq) {
+    const ib_uverbs_create_qp request{.response = kResponse,
+                                      .pd_handle = 1,
+                                      .send_cq_handle = 2,
+                                      .recv_cq_handle = 3,
+                                      .srq_handle = 4,
+                                      .qp_type = type,
+                                      .is_srq = is_srq};
+    const ObjectFacts qp = Walk(legacy(IB_USER_VERBS_CMD_CREATE_QP, request, 32)).returning().facts;
+    return numbers({qp.pd_handle, qp.send_cq_handle, qp.recv_cq_handle, qp.srq_handle});
+  };
+  constexpr uint32_t kNone = abi_model::kNoHandle;
+  expect(depends_on(IBV_QPT_RC, 1), "1 2 3 4");
+  expect(depends_on(IBV_QPT_RC, 0), numbers({1, 2, 3, kNone}));
+  expect(depends_on(IBV_QPT_XRC_RECV, 1), numbers({kNone, kNone, kNone, kNone}));
+}
+
+TEST(Objects, EveryFormOfACommandDeclaresItsEffect) {
+  using abi_model::Effect;
+  EXPECT_EQ(Walk(legacy(IB_USER_VERBS_CMD_GET_CONTEXT, ib_uverbs_get_context{})).effect,
+            Effect::StartsContext);
+  EXPECT_EQ(Walk(method(UVERBS_OBJECT_DEVICE, UVERBS_METHOD_GET_CONTEXT, {})).effect,
+            Effect::StartsContext);
+  EXPECT_EQ(Walk(method(UVERBS_OBJECT_MR, UVERBS_METHOD_QUERY_MR, {})).effect, Effect::ImportsKey);
+  EXPECT_EQ(Walk(legacy(IB_USER_VERBS_CMD_MODIFY_QP, ib_uverbs_modify_qp{})).effect,
+            Effect::ModifiesQp);
+  EXPECT_EQ(Walk(extended(IB_USER_VERBS_EX_CMD_MODIFY_QP, ib_uverbs_ex_modify_qp{})).effect,
+            Effect::ModifiesQp);
+  EXPECT_EQ(Walk(legacy(IB_USER_VERBS_CMD_QUERY_QP, ib_uverbs_query_qp{})).effect, Effect::None);
+}
+
 TEST(Objects, ReregistrationChangesOnlyWhatItsFlagsSay) {
   const ib_uverbs_rereg_mr request{kResponse, 0, IBV_REREG_MR_CHANGE_ACCESS, 1, 1, 1, 1, 7};
   Walk walk(legacy(IB_USER_VERBS_CMD_REREG_MR, request, 8)
