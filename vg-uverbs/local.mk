@@ -64,38 +64,56 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/base/valgrind_api.h \
   vg-uverbs/commands/checked_command.cpp \
   vg-uverbs/commands/checked_command.h \
-  vg-uverbs/commands/descriptors.cpp \
-  vg-uverbs/commands/descriptors.h \
-  vg-uverbs/commands/device_nodes.cpp \
-  vg-uverbs/commands/device_nodes.h \
+  vg-uverbs/commands/command_call.h \
+  vg-uverbs/commands/field_reports.cpp \
+  vg-uverbs/commands/field_reports.h \
+  vg-uverbs/commands/handle_judge.cpp \
+  vg-uverbs/commands/handle_judge.h \
+  vg-uverbs/commands/model_host.h \
+  vg-uverbs/commands/object_keeper.cpp \
+  vg-uverbs/commands/object_keeper.h \
   vg-uverbs/commands/summary.cpp \
   vg-uverbs/commands/summary.h \
   vg-uverbs/commands/syscalls.cpp \
   vg-uverbs/commands/syscalls.h \
   vg-uverbs/commands/trace.cpp \
   vg-uverbs/commands/trace.h \
+  vg-uverbs/contract/requests.h \
   vg-uverbs/datapath/builder.cpp \
   vg-uverbs/datapath/builder.h \
   vg-uverbs/datapath/completions.cpp \
   vg-uverbs/datapath/completions.h \
   vg-uverbs/datapath/dispatch.cpp \
   vg-uverbs/datapath/dispatch.h \
+  vg-uverbs/datapath/entries.cpp \
+  vg-uverbs/datapath/entries.h \
   vg-uverbs/datapath/payload.cpp \
   vg-uverbs/datapath/payload.h \
   vg-uverbs/datapath/posting.cpp \
   vg-uverbs/datapath/posting.h \
-  vg-uverbs/datapath/regions.cpp \
-  vg-uverbs/datapath/regions.h \
+  vg-uverbs/datapath/results.cpp \
+  vg-uverbs/datapath/results.h \
   vg-uverbs/datapath/verbs_call.cpp \
   vg-uverbs/datapath/verbs_call.h \
-  vg-uverbs/datapath/work_queue.cpp \
-  vg-uverbs/datapath/work_queue.h \
-  vg-uverbs/objects/listing.cpp \
-  vg-uverbs/objects/listing.h \
-  vg-uverbs/objects/objects.cpp \
-  vg-uverbs/objects/objects.h \
-  vg-uverbs/objects/qp_history.cpp \
-  vg-uverbs/objects/qp_history.h
+  vg-uverbs/known/cm_ids.cpp \
+  vg-uverbs/known/cm_ids.h \
+  vg-uverbs/known/descriptors.cpp \
+  vg-uverbs/known/descriptors.h \
+  vg-uverbs/known/device_nodes.cpp \
+  vg-uverbs/known/device_nodes.h \
+  vg-uverbs/known/listing.cpp \
+  vg-uverbs/known/listing.h \
+  vg-uverbs/known/object.h \
+  vg-uverbs/known/objects.cpp \
+  vg-uverbs/known/objects.h \
+  vg-uverbs/known/qp_history.cpp \
+  vg-uverbs/known/qp_history.h \
+  vg-uverbs/known/queues.cpp \
+  vg-uverbs/known/queues.h \
+  vg-uverbs/known/regions.cpp \
+  vg-uverbs/known/regions.h \
+  vg-uverbs/known/work_queue.cpp \
+  vg-uverbs/known/work_queue.h
 libexec_uverbscheck_uverbscheck_amd64_linux_CPPFLAGS = $(valgrind_cppflags) $(IBVERBS_CFLAGS) \
   -DBUILT_FOR_VALGRIND='"$(VALGRIND_VERSION)"' -DPLATFORM='"$(VALGRIND_PLATFORM)"'
 libexec_uverbscheck_uverbscheck_amd64_linux_CXXFLAGS = $(AM_CXXFLAGS) $(valgrind_flags) \
@@ -113,7 +131,6 @@ libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_SOURCES = \
   vg-uverbs/preload/classic_calls.cpp \
   vg-uverbs/preload/extended_cq.cpp \
   vg-uverbs/preload/hooks.h \
-  vg-uverbs/preload/requests.h \
   vg-uverbs/preload/stand_in.h \
   vg-uverbs/preload/wrappers.cpp
 libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_CPPFLAGS = $(valgrind_cppflags) \

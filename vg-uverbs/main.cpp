@@ -7,7 +7,8 @@
 #include "vg-uverbs/commands/summary.h"
 #include "vg-uverbs/commands/syscalls.h"
 #include "vg-uverbs/datapath/dispatch.h"
-#include "vg-uverbs/objects/listing.h"
+#include "vg-uverbs/datapath/results.h"
+#include "vg-uverbs/known/listing.h"
 
 namespace uverbscheck {
 namespace {
@@ -17,6 +18,7 @@ void post_clo_init() {
   memcheck.post_clo_init();
   if (clo.suppressions && VG_(clo_default_supp)) add_default_suppressions();
   watch_syscalls();
+  listen_to_request_ends(define_results);
   VG_(atfork)(nullptr, nullptr, [](ThreadId) { g_summary = {}; });
 }
 

@@ -200,6 +200,20 @@ CASE(reset_forgets_posted_receives) {
   CHECK_EQ(before.shadow() + ", " + after.shadow(), "8 undefined, 8 defined");
 }
 
+CASE(unpurged_completion_of_a_destroyed_qp_defines) {
+  Link link(IBV_QPT_RC, [](ibv_qp_init_attr& attr, Verbs& verbs) {
+    attr.send_cq = ibv_create_cq(verbs.context, 8, nullptr, nullptr, 0);
+  });
+  const Buffer inbox(link, 16);
+  post_receive(link.receiver, {inbox.entry()});
+  ibv_sge entry = link.source.entry(0, 3);
+  post(link.sender, request(IBV_WR_SEND, &entry));
+  expect_successes(link, 1, link.sender->send_cq);
+  link.destroy(link.receiver);
+  expect_successes(link, 1);
+  CHECK_EQ(inbox.shadow(), "3 defined, 13 undefined");
+}
+
 CASE(shared_queue_polled_out_of_order) {
   Link link(IBV_QPT_RC, [](ibv_qp_init_attr& attr, Verbs& verbs) {
     use_shared_queue(attr, verbs);

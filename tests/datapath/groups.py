@@ -9,5 +9,6 @@ OPTIONS_BY_PATTERN = {
     "history_*": "--uverbs-history=yes",
 }
 
-# The mlx4 provider has no ibv_wr_* functions; the kernel tier runs these on rxe.
-NOT_ON_MLX4 = "builder_*"
+# The mlx4 provider has no ibv_wr_* functions, and takes a destroyed QP's completions out of the CQ.
+# The kernel tier runs these on rxe.
+NOT_ON_MLX4 = ("builder_*", "unpurged_*")

@@ -81,7 +81,7 @@ def public_api_runs():
 
 
 RUNS = public_api_runs()
-ONLY_ON_RXE = list_cases(DATA_PATH, NOT_ON_MLX4)
+ONLY_ON_RXE = list_cases(DATA_PATH, *NOT_ON_MLX4)
 PLAIN_DATA_PATH = RUNS[DATA_PATH, "ioctl", ()]
 
 

@@ -11,7 +11,7 @@
 
 #include "tests/support/cases.h"
 #include "tests/support/raw.h"
-#include "vg-uverbs/preload/requests.h"
+#include "vg-uverbs/contract/requests.h"
 
 namespace {
 

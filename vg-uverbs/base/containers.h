@@ -98,4 +98,51 @@ class Map {
   VgHashTable* table_ = nullptr;
 };
 
+// As Map, where a key can have many values. They are kept in the order of their `serial`.
+template <typename T>
+class Index {
+ public:
+  struct Key {
+    UWord group;
+    ULong value;
+  };
+
+  void add(Key key, T* item) {
+    if (!set_) set_ = VG_(OSetGen_Create)(0, compare, VG_(malloc), "uverbscheck", VG_(free));
+    void* node = VG_(OSetGen_AllocNode)(set_, sizeof(Entry));
+    VG_(OSetGen_Insert)(set_, new (node) Entry{key, item->serial, item});
+  }
+
+  void remove(Key key, const T* item) {
+    const Entry wanted{key, item->serial, nullptr};
+    VG_(OSetGen_FreeNode)(set_, VG_(OSetGen_Remove)(set_, &wanted));
+  }
+
+  // The first with this key, or the one after `previous`. Null at the end.
+  T* next(Key key, const T* previous = nullptr) const {
+    if (!set_) return nullptr;
+    const Entry wanted{key, previous ? previous->serial + 1 : 0, nullptr};
+    VG_(OSetGen_ResetIterAt)(set_, &wanted);
+    const auto* found = static_cast<const Entry*>(VG_(OSetGen_Next)(set_));
+    return found && found->key.group == key.group && found->key.value == key.value ? found->item
+                                                                                   : nullptr;
+  }
+
+ private:
+  struct Entry {
+    Key key;
+    ULong serial;
+    T* item;
+  };
+
+  static Word compare(const void* first, const void* second) {
+    const auto &a = *static_cast<const Entry*>(first), &b = *static_cast<const Entry*>(second);
+    if (a.key.group != b.key.group) return a.key.group < b.key.group ? -1 : 1;
+    if (a.key.value != b.key.value) return a.key.value < b.key.value ? -1 : 1;
+    return a.serial == b.serial ? 0 : a.serial < b.serial ? -1 : 1;
+  }
+
+  OSet* set_ = nullptr;
+};
+
 }  // namespace uverbscheck

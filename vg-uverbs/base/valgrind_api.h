@@ -26,6 +26,7 @@ extern "C" {
 #include <pub_tool_libcsignal.h>
 #include <pub_tool_mallocfree.h>
 #include <pub_tool_options.h>
+#include <pub_tool_oset.h>
 #include <pub_tool_signals.h>
 #include <pub_tool_stacktrace.h>
 #include <pub_tool_threadstate.h>

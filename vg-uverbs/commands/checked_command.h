@@ -1,12 +1,15 @@
-// One command on its way through the kernel: checks the request, then takes in the response.
+// One command on its way through the kernel. Runs the model's walker on the request and on the
+// response, and hands each thing that it says to the part whose job that is.
 #pragma once
 
-#include "vg-uverbs/base/errors.h"
-#include "vg-uverbs/commands/descriptors.h"
+#include "vg-uverbs/base/program_memory.h"
+#include "vg-uverbs/commands/handle_judge.h"
+#include "vg-uverbs/commands/object_keeper.h"
+#include "vg-uverbs/known/descriptors.h"
 
 namespace uverbscheck {
 
-class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Host, abi_model::Observer {
+class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Observer {
  public:
   void begin(ThreadId tid, int fd, const File& file, abi_model::Route route, Range buffer);
   // `error` is the errno, or 0.
@@ -16,10 +19,6 @@ class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Host, abi
 
  private:
   using Field = abi_model::Field;
-
-  bool read(abi_model::Address from, void* to, size_t size) override;
-  const ObjectFacts* facts(ObjectKind kind, uint32_t handle) override;
-  const ObjectFacts* cm_id_with_uid(uint64_t uid) override;
 
   void command(const abi_model::CommandSeen& command) override;
   bool buffer(const Field& bytes, abi_model::Direction direction) override;
@@ -31,31 +30,12 @@ class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Host, abi
   void changed(ObjectKind kind, uint32_t handle, const ObjectFacts& facts) override;
   void destroyed(ObjectKind kind, uint32_t handle) override;
 
-  bool is(const char* name) const { return VG_STREQ(command_.name, name); }
-  Line report_name(const Field& field) const;
-  Object* subject(ObjectKind kind, uint32_t handle) const;
-  void judge_handles(int error);
-  void note_origin_of_keys();
-
-  // A handle that matters once the command has ended.
-  struct Handle {
-    ObjectKind kind;
-    uint32_t value;
-    bool stale;
-    Line name;
-  };
-  static constexpr int most_handles = 8;
-
-  ThreadId tid_;
-  int fd_;
-  FileId file_;
-  ULong latest_serial_at_begin_;
+  CommandCall call_;
   Range request_;
-  abi_model::CommandSeen command_;
   abi_model::Pending pending_;
   UInt unknown_attributes_;
-  Handle handles_[most_handles];
-  int handle_count_;
+  HandleJudge judge_;
+  ObjectKeeper keeper_;
 };
 
 }  // namespace uverbscheck

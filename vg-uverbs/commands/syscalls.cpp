@@ -5,6 +5,7 @@
 
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/commands/checked_command.h"
+#include "vg-uverbs/known/queues.h"
 
 namespace uverbscheck {
 namespace {

@@ -1,8 +1,8 @@
 #include "vg-uverbs/datapath/builder.h"
 
+#include "vg-uverbs/datapath/entries.h"
 #include "vg-uverbs/datapath/payload.h"
 #include "vg-uverbs/datapath/posting.h"
-#include "vg-uverbs/datapath/regions.h"
 
 namespace uverbscheck {
 namespace {
@@ -109,9 +109,9 @@ void check_inline_list(const VerbsCall& call, const ibv_data_buf* buffers, ULong
 }
 
 // Data that is not inline need only be ready now.
-void complete_batch(VerbsCall call, Object& qp) {
-  List<WorkRequest>& batch = qp.queues->being_built;
-  qp.queues->send.begin_post();
+void complete_batch(VerbsCall call, Qp& qp) {
+  List<WorkRequest>& batch = qp.being_built;
+  qp.sends.begin_post();
   for (call.request_index = 0; batch.first(); ++call.request_index) {
     submit_send(call, qp, batch.remove(batch.first()));
   }
@@ -125,7 +125,7 @@ void builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arg
   ULong argument[most_builder_arguments];
   if (!signature || !posted || !read_program(arguments, argument, sizeof argument)) return;
   const VerbsCall call{tid, signature->function, posted.file};
-  List<WorkRequest>& batch = posted.object->queues->being_built;
+  List<WorkRequest>& batch = posted.object->being_built;
 
   check_arguments(call, *signature, arguments);
   if (signature->opcode != begins_nothing) begin_request(call, qp, signature->opcode, batch);

@@ -1,8 +1,8 @@
 // The ibv_wr_* functions, which build requests piece by piece and post them all at the end.
 #pragma once
 
+#include "vg-uverbs/contract/requests.h"
 #include "vg-uverbs/datapath/verbs_call.h"
-#include "vg-uverbs/preload/requests.h"
 
 namespace uverbscheck {
 

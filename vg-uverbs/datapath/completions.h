@@ -1,4 +1,4 @@
-// Pairs completions with posted requests, and defines what the device wrote.
+// Pairs completions with posted requests.
 // The program's wr_ids are never replaced, so the pairing goes by queue, order and wr_id.
 #pragma once
 

@@ -1,7 +1,7 @@
 #include "vg-uverbs/datapath/payload.h"
 
 #include "vg-uverbs/base/options.h"
-#include "vg-uverbs/datapath/regions.h"
+#include "vg-uverbs/datapath/entries.h"
 
 namespace uverbscheck {
 namespace {

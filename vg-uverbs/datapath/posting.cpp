@@ -1,7 +1,7 @@
 #include "vg-uverbs/datapath/posting.h"
 
+#include "vg-uverbs/datapath/entries.h"
 #include "vg-uverbs/datapath/payload.h"
-#include "vg-uverbs/datapath/regions.h"
 
 namespace uverbscheck {
 namespace {
@@ -101,12 +101,12 @@ void post_receives(VerbsCall call, WorkQueue& queue, const ibv_recv_wr* first) {
 
 struct PostedSrq {
   const File* file = nullptr;
-  Object* object = nullptr;
+  Srq* object = nullptr;
 
   explicit PostedSrq(const ibv_srq* srq) {
     ibv_srq copy;
     if (read_program(srq, copy)) file = file_of_context(copy.context);
-    if (file) object = object_with_queues(*file, ObjectKind::Srq, copy.handle);
+    if (file) object = find_live<Srq>(file->id, copy.handle);
   }
   explicit operator bool() const { return object; }
 };
@@ -114,22 +114,22 @@ struct PostedSrq {
 void undo_from(WorkQueue& queue, Addr bad_wr) {
   Addr refused = 0;
   read_program(bad_wr, &refused, sizeof refused);
-  queue.undo_post(refused);
+  queue.end_refused(refused);
 }
 
 }  // namespace
 
-void submit_send(const VerbsCall& call, Object& qp, WorkRequest* request) {
+void submit_send(const VerbsCall& call, Qp& qp, WorkRequest* request) {
   if (qp.facts.signal_all) request->send_flags |= IBV_SEND_SIGNALED;
-  check_payload(call, *request, qp.queues->send);
-  qp.queues->send.push(request);
+  check_payload(call, *request, qp.sends);
+  qp.sends.push(request);
 }
 
 void post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
   const PostedQp posted(qp);
   if (!posted) return;
   VerbsCall call{tid, "ibv_post_send", posted.file};
-  posted.object->queues->send.begin_post();
+  posted.object->sends.begin_post();
   for_each_request(call, first, [&](Addr at, const ibv_send_wr& wr) {
     check_send_members(call, posted.type, at, wr);
     const WorkRequest::Transfer transfer = transfer_of(wr.opcode);
@@ -146,13 +146,13 @@ void post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
 
 void post_recv(ThreadId tid, const ibv_qp* qp, const ibv_recv_wr* first) {
   if (const PostedQp posted{qp}) {
-    post_receives({tid, "ibv_post_recv", posted.file}, posted.object->queues->receive, first);
+    post_receives({tid, "ibv_post_recv", posted.file}, posted.object->receives, first);
   }
 }
 
 void post_srq_recv(ThreadId tid, const ibv_srq* srq, const ibv_recv_wr* first) {
   if (const PostedSrq posted{srq}) {
-    post_receives({tid, "ibv_post_srq_recv", posted.file}, posted.object->queues->receive, first);
+    post_receives({tid, "ibv_post_srq_recv", posted.file}, posted.object->receives, first);
   }
 }
 
@@ -171,7 +171,7 @@ void bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind) {
   if (!posted) return;
   const VerbsCall call{tid, "ibv_bind_mw", posted.file};
   const Addr at = reinterpret_cast<Addr>(bind);
-  posted.object->queues->send.begin_post();
+  posted.object->sends.begin_post();
   ibv_mw_bind copy;
   if (!call.check(at, {MEMBER(ibv_mw_bind, send_flags)}) || !read_program(bind, copy)) return;
   check_bind_info(call, at + offsetof(ibv_mw_bind, bind_info));
@@ -182,15 +182,15 @@ void bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind) {
 }
 
 void send_refused(const ibv_qp* qp, Addr bad_wr) {
-  if (const PostedQp posted{qp}) undo_from(posted.object->queues->send, bad_wr);
+  if (const PostedQp posted{qp}) undo_from(posted.object->sends, bad_wr);
 }
 
 void recv_refused(const ibv_qp* qp, Addr bad_wr) {
-  if (const PostedQp posted{qp}) undo_from(posted.object->queues->receive, bad_wr);
+  if (const PostedQp posted{qp}) undo_from(posted.object->receives, bad_wr);
 }
 
 void srq_recv_refused(const ibv_srq* srq, Addr bad_wr) {
-  if (const PostedSrq posted{srq}) undo_from(posted.object->queues->receive, bad_wr);
+  if (const PostedSrq posted{srq}) undo_from(posted.object->receives, bad_wr);
 }
 
 }  // namespace uverbscheck

@@ -19,6 +19,6 @@ void srq_recv_refused(const ibv_srq* srq, Addr bad_wr);
 void check_bind_info(const VerbsCall& call, Addr info);
 
 // Checks the payload and puts the request on the QP's send queue.
-void submit_send(const VerbsCall& call, Object& qp, WorkRequest* request);
+void submit_send(const VerbsCall& call, Qp& qp, WorkRequest* request);
 
 }  // namespace uverbscheck

@@ -33,20 +33,13 @@ const File* file_of_context(const ibv_context* context) {
   return file && file->kind == File::Uverbs ? file : nullptr;
 }
 
-Object* object_with_queues(const File& file, ObjectKind kind, UInt handle) {
-  Object* object = find_live_object(file.id, kind, handle);
-  if (object && !object->queues) object->queues = create<WorkQueues>();
-  return object;
-}
-
 PostedQp::PostedQp(const ibv_qp* qp) {
   ibv_qp head;
   if (!read_program(reinterpret_cast<Addr>(qp), &head, offsetof(ibv_qp, mutex))) return;
   file = file_of_context(head.context);
   if (!file) return;
   type = head.qp_type;
-  object = object_with_queues(*file, ObjectKind::Qp, head.handle);
-  if (object) object->queues->send_cq = reinterpret_cast<Addr>(head.send_cq);
+  object = find_live<Qp>(file->id, head.handle);
 }
 
 }  // namespace uverbscheck

@@ -8,7 +8,8 @@
 #include <utility>
 
 #include "vg-uverbs/base/errors.h"
-#include "vg-uverbs/commands/descriptors.h"
+#include "vg-uverbs/known/descriptors.h"
+#include "vg-uverbs/known/queues.h"
 
 namespace uverbscheck {
 
@@ -45,13 +46,10 @@ struct VerbsCall {
 // Null unless the context is readable and has a uverbs descriptor.
 const File* file_of_context(const ibv_context* context);
 
-// The tool's record of a QP or SRQ, with queues; null if it did not see the object created.
-Object* object_with_queues(const File& file, ObjectKind kind, UInt handle);
-
-// A QP that requests are being posted to.
+// A QP that requests are being posted to. False if the tool did not see it created.
 struct PostedQp {
   const File* file = nullptr;
-  Object* object = nullptr;
+  Qp* object = nullptr;
   UInt type = 0;
 
   explicit PostedQp(const ibv_qp* qp);

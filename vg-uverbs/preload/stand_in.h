@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "vg-uverbs/preload/requests.h"
+#include "vg-uverbs/contract/requests.h"
 
 // The tool leaves frames in this section out of stacks.
 #define HIDDEN_FRAME __attribute__((section("uverbscheck_hidden"), noinline))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vg-uverbs/base/errors.h"
-#include "vg-uverbs/objects/objects.h"
+#include "vg-uverbs/known/objects.h"
 
 namespace uverbscheck {
 

@@ -1,4 +1,4 @@
-#include "vg-uverbs/datapath/work_queue.h"
+#include "vg-uverbs/known/work_queue.h"
 
 namespace uverbscheck {
 namespace {
@@ -7,6 +7,12 @@ namespace {
 constexpr UInt usual_room = 2;
 constexpr SizeT most_spares = 4096;
 List<WorkRequest> g_spare_requests;
+
+constexpr SizeT most_lingering_requests = 4096;
+List<WorkQueue> g_lingering_queues;
+SizeT g_lingering_requests;
+
+RequestEndListener g_listener;
 
 }  // namespace
 
@@ -19,8 +25,12 @@ WorkRequest* WorkRequest::with_room_for(UInt segments) {
   return request;
 }
 
-void WorkQueue::drop(WorkRequest* request) {
-  requests_.remove(request);
+void listen_to_request_ends(RequestEndListener listener) {
+  g_listener = listener;
+}
+
+void WorkQueue::end(WorkRequest* request, const RequestEnd& how) {
+  g_listener(*requests_.remove(request), how);
   if (request->room == usual_room && g_spare_requests.size() < most_spares) {
     g_spare_requests.append(request);
   } else {
@@ -28,18 +38,39 @@ void WorkQueue::drop(WorkRequest* request) {
   }
 }
 
+void WorkQueue::end_those_before(const WorkRequest* request, const RequestEnd& how) {
+  while (oldest() != request) end(oldest(), how);
+}
+
+void WorkQueue::end_all(RequestEnd::Cause cause) {
+  end_those_before(nullptr, {cause});
+  if (lingering_ == 0) return;
+  g_lingering_queues.remove(this);
+  g_lingering_requests -= lingering_;
+  lingering_ = 0;
+}
+
+void WorkQueue::linger() {
+  if (size() == 0) return;
+  while (g_lingering_requests > 0 && g_lingering_requests + size() > most_lingering_requests) {
+    g_lingering_queues.first()->end_all(RequestEnd::Destroyed);
+  }
+  lingering_ = size();
+  g_lingering_requests += lingering_;
+  g_lingering_queues.append(this);
+}
+
 void WorkQueue::push(WorkRequest* request) {
-  // The program must be reading its completions where the tool cannot see them.
-  if (requests_.size() == most_outstanding) drop(oldest());
+  if (requests_.size() == most_outstanding) end(oldest(), {RequestEnd::Unseen});
   request->post = post_;
   requests_.append(request);
 }
 
-void WorkQueue::undo_post(Addr refused) {
+void WorkQueue::end_refused(Addr refused) {
   while (WorkRequest* last = requests_.last()) {
     if (last->post != post_) return;
     const bool first_refused = refused && last->source == refused;
-    drop(last);
+    end(last, {RequestEnd::Refused});
     if (first_refused) return;
   }
 }

@@ -1,25 +1,10 @@
-#include "vg-uverbs/datapath/regions.h"
+#include "vg-uverbs/datapath/entries.h"
 
-#include "vg-uverbs/base/options.h"
-#include "vg-uverbs/objects/listing.h"
+#include "vg-uverbs/known/listing.h"
+#include "vg-uverbs/known/regions.h"
 
 namespace uverbscheck {
 namespace {
-
-bool covers(const ObjectFacts& region, ULong address, ULong length) {
-  return address >= region.iova && length <= region.length &&
-         address - region.iova <= region.length - length;
-}
-
-Addr program_address(const ObjectFacts& region, ULong address) {
-  return region.start + (address - region.iova);
-}
-
-void define_if_peer_may_write(UInt access, Range range) {
-  if (clo.remote_writes && (access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC))) {
-    define_if_addressable(range);
-  }
-}
 
 Notes describe_entry(const VerbsCall& call, Long index, Range entry, const Object* region) {
   Notes notes;
@@ -52,7 +37,7 @@ Segment resolve_entry(const VerbsCall& call, const char* list, Long index, const
   // Providers skip an empty entry, whatever its key.
   if (entry.length == 0) return segment;
   const Range claimed{entry.addr, entry.length};
-  const Object* region = find_mr_by_lkey(call.file->id, entry.lkey);
+  const Region* region = find_region(call.file->id, entry.lkey);
   if (!region && !call.file->all_keys_known) {
     // An imported MR or a firmware key. If the address is the program's, it most likely means it.
     segment.in_program = !first_unaddressable(claimed);
@@ -60,11 +45,11 @@ Segment resolve_entry(const VerbsCall& call, const char* list, Long index, const
     report_misuse(call.tid, Misuse::DeadKey, entry_member_name(call, list, "lkey").c_str(),
                   region ? "is the key of a released MR" : "is not the key of any MR",
                   describe_entry(call, index, claimed, region));
-  } else if (!covers(region->facts, entry.addr, entry.length)) {
+  } else if (!region->covers(entry.addr, entry.length)) {
     report_misuse(call.tid, Misuse::OutsideRegion, entry_member_name(call, list, "addr").c_str(),
                   "points outside its MR", describe_entry(call, index, claimed, region));
-  } else if (!region->facts.device_memory) {
-    segment.start = program_address(region->facts, entry.addr);
+  } else if (region->in_program()) {
+    segment.start = region->program_address(entry.addr);
     segment.in_program = true;
     check_addressable(call, list, index, segment.range(), region);
   }
@@ -76,24 +61,18 @@ Segment resolve_inline_entry(const VerbsCall& call, const char* list, Long index
           check_addressable(call, list, index, data, nullptr)};
 }
 
-void add_region_story(Notes& notes, const VerbsCall& call, const Segment& segment) {
-  if (const Object* region = find_mr_by_lkey(call.file->id, segment.lkey)) {
+void add_region_story(Notes& notes, FileId file, const Segment& segment) {
+  if (const Region* region = find_region(file, segment.lkey)) {
     add_life_story(notes, *region);
   }
-}
-
-void note_registration(const ObjectFacts& region) {
-  if (!region.device_memory) define_if_peer_may_write(region.access, {region.start, region.length});
 }
 
 void note_window(const VerbsCall& call, const ibv_mw_bind_info& window) {
   ibv_mr mr;
   if (!read_program(window.mr, mr)) return;
-  const Object* region = find_live_object(call.file->id, ObjectKind::Mr, mr.handle);
-  if (!region || region->facts.device_memory) return;
-  if (!covers(region->facts, window.addr, window.length)) return;
-  define_if_peer_may_write(window.mw_access_flags,
-                           {program_address(region->facts, window.addr), window.length});
+  if (const Region* region = find_live<Region>(call.file->id, mr.handle)) {
+    region->grant(window.mw_access_flags, window.addr, window.length);
+  }
 }
 
 }  // namespace uverbscheck

@@ -1,4 +1,4 @@
-// Memory regions: where a scatter/gather entry points, and what a peer may write.
+// Where a scatter/gather entry or a window points.
 #pragma once
 
 #include "vg-uverbs/datapath/verbs_call.h"
@@ -13,10 +13,8 @@ Segment resolve_entry(const VerbsCall& call, const char* list, Long index, const
 Segment resolve_inline_entry(const VerbsCall& call, const char* list, Long index, Range data);
 
 // Adds where the segment's MR was registered and released, if that is known.
-void add_region_story(Notes& notes, const VerbsCall& call, const Segment& segment);
+void add_region_story(Notes& notes, FileId file, const Segment& segment);
 
-// A remote write gives its target no completion, so what a peer may write counts as defined.
-void note_registration(const ObjectFacts& region);
 void note_window(const VerbsCall& call, const ibv_mw_bind_info& window);
 
 }  // namespace uverbscheck

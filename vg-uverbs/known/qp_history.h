@@ -9,12 +9,12 @@ namespace uverbscheck {
 
 class QpHistory {
  public:
-  ~QpHistory() { events_.destroy_all(); }
-
   void changed_state(ThreadId tid, UInt from, UInt to);
   void refused(ThreadId tid, int error);
   void completed_in_error(ThreadId tid, const ibv_wc& completion);
   void got_async_event(ThreadId tid, UInt type);
+
+  void clear() { events_.destroy_all(); }
 
   bool met_error() const { return met_error_; }
   void print() const;

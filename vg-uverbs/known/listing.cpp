@@ -1,4 +1,6 @@
-#include "vg-uverbs/objects/listing.h"
+#include "vg-uverbs/known/listing.h"
+
+#include "vg-uverbs/known/queues.h"
 
 namespace uverbscheck {
 namespace {
@@ -44,10 +46,10 @@ bool is_listed(const Object& object) {
   return object.kind != ObjectKind::AsyncEventFile;
 }
 
-void print_qp_history(const Object& qp) {
+void print_qp_history(const Qp& qp) {
   begin_entry("uverbs_qp_history", describe_object(qp).add(" met an error"));
   print_note("It was created", qp.created_at);
-  qp.history->print();
+  qp.history.print();
   if (!qp.alive()) print_note(Line().add("It was %s", how_it_ended(qp)).c_str(), qp.destroyed_at);
   end_entry("uverbs_qp_history");
 }
@@ -57,7 +59,8 @@ void for_each_failed_qp(Visit visit) {
   const List<Object>* lists[] = {&destroyed_failed_qps(), &destroyed_objects(), &live_objects()};
   for (const List<Object>* list : lists) {
     for (const Object* object = list->first(); object; object = object->next) {
-      if (object->history && object->history->met_error()) visit(*object);
+      const Qp* qp = object->as<Qp>();
+      if (qp && qp->history.met_error()) visit(*qp);
     }
   }
 }
@@ -115,7 +118,7 @@ void print_live_objects(const char* when) {
 
 void print_qp_histories() {
   UInt count = 0;
-  for_each_failed_qp([&](const Object&) { ++count; });
+  for_each_failed_qp([&](const Qp&) { ++count; });
   print_heading(Line().add("QP HISTORY: %u met an error.", count));
   if (count == 0) end_paragraph();
   for_each_failed_qp(print_qp_history);

@@ -1,4 +1,4 @@
-#include "vg-uverbs/commands/device_nodes.h"
+#include "vg-uverbs/known/device_nodes.h"
 
 #include "vg-uverbs/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "vg-uverbs/objects/qp_history.h"
+#include "vg-uverbs/known/qp_history.h"
 
 #include "vg-uverbs/base/stacks.h"
 #include "vg-uverbs/base/text.h"

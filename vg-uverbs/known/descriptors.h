@@ -2,7 +2,7 @@
 // dear, so the answer is kept until the number is closed.
 #pragma once
 
-#include "vg-uverbs/objects/objects.h"
+#include "vg-uverbs/known/objects.h"
 
 namespace uverbscheck {
 

@@ -1,8 +1,8 @@
-#include "vg-uverbs/commands/descriptors.h"
+#include "vg-uverbs/known/descriptors.h"
 
 #include <linux/kcmp.h>
 
-#include "vg-uverbs/commands/device_nodes.h"
+#include "vg-uverbs/known/device_nodes.h"
 
 namespace uverbscheck {
 namespace {
