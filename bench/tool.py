@@ -121,7 +121,9 @@ def memory_growth(build: Path) -> list[Figure]:
 
     return [("Memory after 1,000,000 requests / after 100,000", growth("post", 1_000_000),
              "<=", 1.01),
-            ("Memory after 100,000 objects / after 10,000", growth("objects", 100_000), "<=", 1.01)]
+            ("Memory after 100,000 objects / after 10,000", growth("objects", 100_000), "<=", 1.01),
+            ("Memory after 4,000 QPs destroyed with 512 receives each / after 400",
+             growth("abandon", 4000), "<=", 1.05)]
 
 
 def time_to_verdict(build: Path) -> list[Figure]:

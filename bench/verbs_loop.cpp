@@ -1,4 +1,4 @@
-// verbs_loop modify|post|objects COUNT
+// verbs_loop modify|post|objects|abandon COUNT
 //
 // Repeats one kind of verbs call. Prints the loop's seconds, and the resident pages after a tenth
 // of it and at its end.
@@ -10,7 +10,7 @@
 
 namespace {
 
-constexpr int kDepth = 32;
+constexpr int kDepth = 32, kAbandonedDepth = 512;
 constexpr uint32_t kMessageSize = 4096;
 
 long resident_pages() {
@@ -73,6 +73,20 @@ class Loopback {
     }
   }
 
+  // Destroys QPs whose receive queues are full.
+  void abandon_receives(long qps) {
+    ibv_sge to = {reinterpret_cast<uintptr_t>(memory_.data()), kMessageSize, mr_->lkey};
+    ibv_recv_wr receive = {1, nullptr, &to, 1}, *bad_receive = nullptr;
+    for (long i = 0; i < qps; ++i) {
+      ibv_qp* qp = create_rc_qp(pd_, cq_, kAbandonedDepth);
+      connect_rc_qp(qp, qp->qp_num);
+      for (int posted = 0; posted < kAbandonedDepth; ++posted) {
+        require(!ibv_post_recv(qp, &receive, &bad_receive), "ibv_post_recv");
+      }
+      require(!ibv_destroy_qp(qp), "ibv_destroy_qp");
+    }
+  }
+
  private:
   ibv_mr* register_memory() {
     ibv_mr* mr = ibv_reg_mr(pd_, memory_.data(), memory_.size(), IBV_ACCESS_LOCAL_WRITE);
@@ -97,9 +111,10 @@ int main(int argc, char** argv) {
   const auto loop = kind == "modify"    ? &Loopback::modify
                     : kind == "post"    ? &Loopback::post_and_poll
                     : kind == "objects" ? &Loopback::create_and_destroy
+                    : kind == "abandon" ? &Loopback::abandon_receives
                                         : nullptr;
   if (!loop) {
-    fputs("usage: verbs_loop modify|post|objects COUNT\n", stderr);
+    fputs("usage: verbs_loop modify|post|objects|abandon COUNT\n", stderr);
     return 2;
   }
   const long tenth = atol(argv[2]) / 20 * 2;
