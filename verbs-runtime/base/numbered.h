@@ -8,14 +8,19 @@
 
 namespace runtime {
 
+// At most `capacity` objects, with numbers from `first` up to `end`.
+struct Numbering {
+  uint32_t first, end, capacity;
+};
+
 // Objects by a number that the device hands out. Numbers go round, so that a stale one
 // finds nothing for as long as possible.
 template <class T>
 class Numbered {
  public:
-  Numbered(uint32_t first, uint32_t end) : Numbered(first, end, end - first) {}
-  Numbered(uint32_t first, uint32_t end, uint32_t capacity)
-      : first_(first), end_(end), capacity_(capacity), next_(first) {}
+  Numbered(uint32_t first, uint32_t end) : Numbered(Numbering{first, end, end - first}) {}
+  explicit Numbered(Numbering range)
+      : first_(range.first), end_(range.end), capacity_(range.capacity), next_(range.first) {}
 
   uint32_t add(T* object) {
     require(objects_.size() < capacity_, ENOMEM);

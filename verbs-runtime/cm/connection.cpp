@@ -10,7 +10,6 @@ namespace {
 
 using State = Connection::State;
 
-constexpr uint8_t kAckDelay = 15;  // ConnectX-3's
 constexpr uint8_t kMostRetries = 7;
 constexpr int kTransmissions = 16;
 
@@ -26,10 +25,10 @@ constexpr Nanoseconds kAnswerTimeout = kTransmissions * duration(24);
 constexpr Nanoseconds kRepeatInterval = 20 * kMillisecond;
 
 // Twice the path's lifetime plus the delay, rounded as cm_ack_timeout() rounds it.
-uint8_t ack_timeout(uint8_t lifetime) {
+uint8_t ack_timeout(uint8_t lifetime, uint8_t delay) {
   const int round_trip = lifetime + 1;
-  const int near = std::abs(round_trip - kAckDelay) <= 1 ? 1 : 0;
-  return std::min(31, std::max<int>(round_trip, kAckDelay) + near);
+  const int near = std::abs(round_trip - delay) <= 1 ? 1 : 0;
+  return std::min(31, std::max<int>(round_trip, delay) + near);
 }
 
 Bytes private_data_of(const rdma_ucm_conn_param& param) {
@@ -134,11 +133,12 @@ void Connection::connect(const rdma_ucm_conn_param& offer, rdma_ucm_ece ece) {
   const Path& path = *id_.path;
   const Request request(id_, path, private_data_of(offer));
   const Offer sent{as_sent(offer), ece, id_.starting_psn};
-  agreed_ = {.address_vector = path.address_vector(id_.registry.port),
-             .mtu = path.mtu(),
-             .ack_timeout = ack_timeout(path.lifetime()),
-             .responder_resources = offer.responder_resources,
-             .retry_count = sent.param.retry_count};
+  agreed_ = {
+      .address_vector = path.address_vector(id_.registry.port),
+      .mtu = path.mtu(),
+      .ack_timeout = ack_timeout(path.lifetime(), id_.registry.port.adapter.limits.ack_delay),
+      .responder_resources = offer.responder_resources,
+      .retry_count = sent.param.retry_count};
   id_.stage = Stage::kConnecting;
   enter(State::kRequestSent);
   send_request(request, sent, now() + kDeliveryTimeout);

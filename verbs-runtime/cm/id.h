@@ -13,6 +13,8 @@
 
 namespace runtime {
 
+constexpr uint32_t kMaxCmIds = 65536;
+
 struct ConnectionManager::State {
   FileTable& files;
   Port& port;

@@ -41,8 +41,9 @@ Gid ib_mgid(Id& id, const Address& group) {
 }
 
 // Groups may share a LID: the MGID decides who receives.
-uint16_t multicast_lid(const Gid& mgid) {
-  return kFirstMulticastLid + (mgid.raw[14] << 8 | mgid.raw[15]) % kMaxMulticastGroups;
+uint16_t multicast_lid(const Id& id, const Gid& mgid) {
+  return kFirstMulticastLid +
+         (mgid.raw[14] << 8 | mgid.raw[15]) % id.registry.port.adapter.limits.multicast_groups;
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ uint32_t join(Id& id, const Address& group, uint64_t uid) {
   const Port& port = id.registry.port;
   const Gid mgid = port.is_roce() ? roce_mgid(group) : ib_mgid(id, group);
   Path path = Path::between(port, id.source_gid, mgid);
-  path.destination_lid = htobe16(multicast_lid(mgid));
+  path.destination_lid = htobe16(multicast_lid(id, mgid));
   if (!port.is_roce()) path.flow_label_and_hop_limit = htobe32(1);  // a group needs a GRH
 
   Event event = make_event(EventType::kMulticastJoin);

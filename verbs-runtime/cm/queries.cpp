@@ -13,7 +13,7 @@ template <class Response>
 Response describe_device(const Id& id) {
   Response response{};
   if (!id.has_device) return response;
-  response.node_guid = htobe64(kNodeGuid);
+  response.node_guid = htobe64(id.registry.port.adapter.identity.node_guid);
   response.port_num = kPort;
   response.ibdev_index = kNoDeviceIndex;
   return response;

@@ -5,10 +5,6 @@
 
 namespace runtime {
 
-using mlx4::Cqe;
-using mlx4::Opcode;
-using mlx4::Status;
-
 namespace {
 
 uint32_t packets_in(uint32_t length, uint32_t mtu) {
@@ -21,7 +17,7 @@ Qp* responder_of(const Qp& qp) {
   if (!qp.fabric.is_addressed(path.dlid, path.is_global, Gid::from(path.dgid))) return nullptr;
   Qp* peer = qp.fabric.qps.find(qp.attributes.dest_qp_num);
   if (!peer || peer->type() != qp.type() || !peer->can_receive() ||
-      !peer->send_queue.memory().alive())
+      !peer->send_ring->memory().alive())
     return nullptr;
   if (qp.type() == IB_UVERBS_QPT_UC) return peer;
   return peer->attributes.dest_qp_num == qp.number &&
@@ -71,22 +67,19 @@ class Responder {
     return fault == own ? access_error() : Status::kLocalProtection;
   }
 
-  Arrival arrival(uint8_t opcode) const {
-    return {.opcode = opcode,
-            .immediate = opcode == Cqe::kGotSend ? 0 : request_.immediate,
+  Arrival arrival() const {
+    return {.opcode = request_.opcode,
+            .immediate = request_.opcode == Opcode::kSend ? 0 : request_.immediate,
             .solicited = request_.solicited,
             .source_qpn = qp_.attributes.dest_qp_num,
             .service_level = qp_.attributes.dest.sl};
   }
 
   Status send() {
-    if (request_.opcode != Opcode::kSendInvalidate) {
-      return qp_.receive(request_.data, arrival(request_.has_immediate() ? Cqe::kGotSendImmediate
-                                                                         : Cqe::kGotSend));
-    }
+    if (request_.opcode != Opcode::kSendInvalidate) return qp_.receive(request_.data, arrival());
     Keys& keys = qp_.fabric.keys;
     if (!keys.can_invalidate(qp_.user(), request_.immediate)) return access_error();
-    const Status status = qp_.receive(request_.data, arrival(Cqe::kGotSendInvalidate));
+    const Status status = qp_.receive(request_.data, arrival());
     if (status == Status::kOk) keys.invalidate(qp_.user(), request_.immediate);
     return status;
   }
@@ -95,7 +88,7 @@ class Responder {
     Spans target;
     if (const Status status = reach(kRemoteWrite, target); status != Status::kOk) return status;
     if (!request_.has_immediate()) return settle(copy(request_.data, target), Fault::kDestination);
-    Arrival notice = arrival(Cqe::kGotWriteImmediate);
+    Arrival notice = arrival();
     notice.target = &target;
     return qp_.receive(request_.data, notice);
   }

@@ -1,35 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/doorbells.h"
 
-#include <sys/mman.h>
-
-#include <atomic>
-
 #include "verbs-runtime/device/fabric.h"
 #include "verbs-runtime/device/qp.h"
 
 namespace runtime {
 
-Doorbells::Doorbells(Fabric& fabric)
-    : fabric_(fabric), file_(memfd_create("uverbs0", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
-  // Sealed, or a client could shrink the page under our mapping.
-  require(file_ && ftruncate(file_.get(), kPageSize) == 0 &&
-              fcntl(file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0,
-          ENFILE);
-  void* mapping = mmap(nullptr, kPageSize, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
-  require(mapping != MAP_FAILED, ENOMEM);
-  words_ = static_cast<uint32_t*>(mapping);
+Doorbells::Doorbells(Fabric& fabric) : fabric_(fabric) {
   fabric_.doorbells.insert(this);
 }
 
 Doorbells::~Doorbells() {
   fabric_.doorbells.erase(this);
-  munmap(words_, kPageSize);
-}
-
-uint32_t Doorbells::take(size_t offset) {
-  const std::atomic_ref word(words_[offset / sizeof *words_]);
-  return word.load(std::memory_order_relaxed) == 0 ? 0 : be32toh(word.exchange(0));
 }
 
 bool Doorbells::wake_posted_qps() {
@@ -38,16 +20,16 @@ bool Doorbells::wake_posted_qps() {
   for (Qp* qp : qps) {
     if (!qp->waits_for_doorbell()) continue;
     idle.push_back(qp);
-    owners.push_back(range(qp->send_queue.next_address(), sizeof(uint32_t)));
+    owners.push_back(range(qp->send_ring->telltale_address(), sizeof(uint32_t)));
   }
 
   bool found = false;
   uint32_t words[Memory::kMaxRanges];
   for (size_t first = 0; first < idle.size();) {
-    Memory& memory = idle[first]->send_queue.memory();
+    Memory& memory = idle[first]->send_ring->memory();
     size_t count = 1;
     while (count < std::size(words) && first + count < idle.size() &&
-           &idle[first + count]->send_queue.memory() == &memory)
+           &idle[first + count]->send_ring->memory() == &memory)
       ++count;
     const size_t got =
         memory.gather({&owners[first], count}, words, count * sizeof *words) / sizeof *words;
@@ -55,7 +37,7 @@ bool Doorbells::wake_posted_qps() {
     const size_t seen = std::min(got + 1, count);
     for (size_t index = 0; index < seen; ++index) {
       Qp& qp = *idle[first + index];
-      if (index < got && !qp.send_queue.is_posted(words[index])) continue;
+      if (index < got && !qp.send_ring->is_posted(words[index])) continue;
       qp.wake();
       found = true;
     }
@@ -65,11 +47,12 @@ bool Doorbells::wake_posted_qps() {
 }
 
 void Doorbells::listen(Nanoseconds time, bool thorough) {
-  if (take(mlx4::kCqDoorbell) != 0) {
+  const Rung rung = take_rings();
+  if (rung.cq_armed) {
     for (Cq* cq : std::exchange(unannounced, {})) cq->announce();
   }
-  if (const uint32_t ring = take(mlx4::kSendDoorbell)) {
-    Qp* qp = fabric_.qps.find(ring >> 8);
+  if (rung.qpn) {
+    Qp* qp = fabric_.qps.find(*rung.qpn);
     if (qps.contains(qp)) qp->wake();
     search_owed_ = true;
   }

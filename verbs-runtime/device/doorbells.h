@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// A context's doorbell page. Rings overwrite one another, so the page only hints at where to look.
+// A context's doorbells. Rings overwrite one another, so they only hint at where to look.
 #pragma once
 
 #include <set>
@@ -16,9 +16,10 @@ class Doorbells {
  public:
   explicit Doorbells(Fabric& fabric);
   Doorbells(const Doorbells&) = delete;
-  ~Doorbells();
+  virtual ~Doorbells();
 
-  const Fd& page() const { return file_; }
+  // What the client maps to ring them.
+  virtual const Fd& file() const = 0;
 
   // Wakes the QPs that were posted to, and announces completions to newly armed CQs. Unless
   // `thorough`, the search for overwritten rings may be put off.
@@ -28,13 +29,18 @@ class Doorbells {
   // CQs that hold completions which arming them would announce.
   std::set<Cq*> unannounced;
 
+ protected:
+  // Since the last look.
+  struct Rung {
+    bool cq_armed = false;
+    std::optional<uint32_t> qpn;
+  };
+
  private:
-  uint32_t take(size_t offset);
+  virtual Rung take_rings() = 0;
   bool wake_posted_qps();
 
   Fabric& fabric_;
-  Fd file_;
-  uint32_t* words_;
   bool search_owed_ = false;
   Nanoseconds next_search_ = 0;
 };

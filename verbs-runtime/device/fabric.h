@@ -4,9 +4,10 @@
 
 #include <deque>
 
+#include "verbs-runtime/device/cq.h"
 #include "verbs-runtime/device/gid_table.h"
 #include "verbs-runtime/device/keys.h"
-#include "verbs-runtime/device/receive_queue.h"
+#include "verbs-runtime/device/srq.h"
 #include "verbs-runtime/device/steering.h"
 #include "verbs-runtime/wire/roce.h"
 
@@ -40,12 +41,13 @@ class Fabric {
 
   EventLoop& loop;
   Port& port;
+  const Limits& limits = port.adapter.limits;
   std::function<void(Bytes)> capture;
-  Numbered<Pd> pds{4, 4 + kMaxPds};
-  Numbered<Cq> cqs{0x80, 0x80 + kMaxCqs};
-  Numbered<Srq> srqs{0x40, 0x40 + kMaxSrqs};
-  Numbered<Qp> qps{0x48, kQpTableSize, kMaxQps};
-  Keys keys;
+  Numbered<Pd> pds{limits.pds};
+  Numbered<Cq> cqs{limits.cqs};
+  Numbered<Srq> srqs{limits.srqs};
+  Numbered<Qp> qps{limits.qps};
+  Keys keys{limits.keys};
   Steering steering;
   std::set<Doorbells*> doorbells;
   // QPs in the error state. Posting a receive rings no bell, so these are polled.

@@ -10,7 +10,7 @@ namespace runtime {
 
 class FlowMatch {
  public:
-  // Refuses specs that are malformed, or that a ConnectX-3 could not match.
+  // Refuses specs that are malformed, or that name headers which the device does not match.
   FlowMatch(Bytes specs, uint32_t count);
 
   bool matches(Bytes frame) const;

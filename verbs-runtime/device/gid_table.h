@@ -14,8 +14,8 @@ class GidTable {
  public:
   explicit GidTable(const Port& port) : port_(port) {}
 
-  uint32_t size() const { return port_.is_roce() ? 2 * kGidTableSize : kGidTableSize; }
-  bool is_roce_v1(uint32_t index) const { return port_.is_roce() && index >= kGidTableSize; }
+  uint32_t size() const { return port_.is_roce() ? 2 * addresses() : addresses(); }
+  bool is_roce_v1(uint32_t index) const { return port_.is_roce() && index >= addresses(); }
   ib_uverbs_gid_type type(uint32_t index) const {
     if (!port_.is_roce()) return IB_UVERBS_GID_TYPE_IB;
     return is_roce_v1(index) ? IB_UVERBS_GID_TYPE_ROCE_V1 : IB_UVERBS_GID_TYPE_ROCE_V2;
@@ -23,7 +23,7 @@ class GidTable {
 
   // Empty beyond the table.
   PortAddress entry(uint32_t index) const {
-    return index < size() ? port_.gids()[index % kGidTableSize] : PortAddress{};
+    return index < size() ? port_.gids()[index % addresses()] : PortAddress{};
   }
   PortAddress require_entry(uint32_t index) const {
     require(index < size());
@@ -32,6 +32,8 @@ class GidTable {
   }
 
  private:
+  uint32_t addresses() const { return port_.gids().size(); }
+
   const Port& port_;
 };
 

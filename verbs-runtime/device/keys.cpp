@@ -20,13 +20,6 @@ std::optional<uint64_t> offset_in(const Extent& extent, uint64_t address, uint64
   return offset;
 }
 
-uint32_t window_access(uint32_t bits) {
-  using mlx4::BindSegment;
-  return (bits & BindSegment::kRemoteRead ? kRemoteRead : 0) |
-         (bits & BindSegment::kRemoteWrite ? kRemoteWrite : 0) |
-         (bits & BindSegment::kAtomic ? kRemoteAtomic : 0);
-}
-
 }  // namespace
 
 Key::Key(Keys& keys, std::shared_ptr<Pd> pd)
@@ -51,7 +44,7 @@ void Mr::reregister(std::shared_ptr<Pd> pd, const std::optional<Extent>& extent,
   if (extent) {
     require_pinnable(*extent->memory, extent->start, extent->length, writable);
     extent_ = *extent;
-    // As the mlx4 driver does, so that write access can be added later.
+    // As drivers do, so that write access can be added later.
     pinned_writable_ = writable || extent->memory->mapped(extent->start, extent->length, true);
   }
   require(pinned_writable_ || !writable, EACCES);
@@ -81,29 +74,24 @@ std::optional<Span> Keys::reach(KeyUser user, uint32_t key, uint64_t address, ui
   return Span{found->extent_.memory.get(), found->extent_.start + *offset, length};
 }
 
-bool Keys::bind(KeyUser user, const mlx4::BindSegment& request) {
-  const uint32_t flags = be32toh(request.flags), access = window_access(be32toh(request.access));
-  const uint64_t address = be64toh(request.address), length = be64toh(request.length);
-  const bool type2 = flags & mlx4::BindSegment::kType2,
-             zero_based = flags & mlx4::BindSegment::kZeroBased;
-
-  auto* window = dynamic_cast<Mw*>(find(user, be32toh(request.new_key)));
+bool Keys::bind(KeyUser user, const WindowBinding& request) {
+  const auto [new_key, region_key, address, length, access, type2, zero_based] = request;
+  auto* window = dynamic_cast<Mw*>(find(user, new_key));
   if (!window || window->type2_ != type2) return false;
   if (type2 ? window->region_ || length == 0 : zero_based) return false;
   if (length == 0) {
     window->unbind();
   } else {
-    auto* region = dynamic_cast<Mr*>(find(user, be32toh(request.region_key)));
+    auto* region = dynamic_cast<Mr*>(find(user, region_key));
     const uint32_t needed = IB_UVERBS_ACCESS_MW_BIND | (access & ~kRemoteRead ? kLocalWrite : 0);
-    const auto span =
-        region ? reach(user, be32toh(request.region_key), address, length, needed) : std::nullopt;
+    const auto span = region ? reach(user, region_key, address, length, needed) : std::nullopt;
     if (!span) return false;
     window->region_ = region->shared_from_this();
     window->extent_ = {region->extent_.memory, span->address, length, zero_based ? 0 : address};
     window->access_ = access;
     if (type2) window->only_qpn_ = user.qpn;
   }
-  window->value_ = be32toh(request.new_key);
+  window->value_ = new_key;
   return true;
 }
 

@@ -6,10 +6,8 @@
 
 #include <optional>
 
-#include "verbs-runtime/device/limits.h"
-#include "verbs-runtime/device/mlx4.h"
 #include "verbs-runtime/device/object.h"
-#include "verbs-runtime/device/spans.h"
+#include "verbs-runtime/device/work.h"
 
 namespace runtime {
 
@@ -81,10 +79,12 @@ class Mw : public Key {
 
 class Keys {
  public:
+  explicit Keys(Numbering indices) : table_(indices) {}
+
   // Empty unless the key grants this access to the whole range.
   std::optional<Span> reach(KeyUser user, uint32_t key, uint64_t address, uint64_t length,
                             uint32_t access) const;
-  bool bind(KeyUser user, const mlx4::BindSegment& request);
+  bool bind(KeyUser user, const WindowBinding& request);
   bool can_invalidate(KeyUser user, uint32_t key) const;
   bool invalidate(KeyUser user, uint32_t key);
 
@@ -92,7 +92,7 @@ class Keys {
   friend class Key;
   Key* find(KeyUser user, uint32_t key) const;
 
-  Numbered<Key> table_{0x100, kLow24, kMaxKeys};
+  Numbered<Key> table_;
 };
 
 }  // namespace runtime

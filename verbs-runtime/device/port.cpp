@@ -7,6 +7,8 @@
 #include <netlink/route/addr.h>
 #include <sys/epoll.h>
 
+#include <algorithm>
+
 #include "verbs-runtime/base/error.h"
 
 namespace runtime {
@@ -14,7 +16,6 @@ namespace runtime {
 namespace {
 
 constexpr int kLoopbackInterface = 1;
-constexpr uint8_t kMappedPrefix[12] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
 
 Gid gid_of(int family, const void* address) {
   return family == AF_INET ? Gid::from_ipv4(address) : Gid::from(address);
@@ -37,37 +38,6 @@ int find_gid(const std::vector<PortAddress>& table, const Gid& gid) {
 
 }  // namespace
 
-Gid Gid::from(const void* sixteen_bytes) {
-  Gid gid;
-  std::memcpy(gid.raw.data(), sixteen_bytes, gid.raw.size());
-  return gid;
-}
-
-Gid Gid::from_ipv4(const void* four_bytes) {
-  Gid gid;
-  std::memcpy(gid.raw.data(), kMappedPrefix, sizeof kMappedPrefix);
-  std::memcpy(gid.raw.data() + sizeof kMappedPrefix, four_bytes, 4);
-  return gid;
-}
-
-Gid Gid::loopback(bool ipv4) {
-  const uint32_t address = htobe32(INADDR_LOOPBACK);
-  return ipv4 ? from_ipv4(&address) : from(&in6addr_loopback);
-}
-
-void Gid::copy_to(void* sixteen_bytes) const {
-  std::memcpy(sixteen_bytes, raw.data(), raw.size());
-}
-
-bool Gid::is_ipv4() const {
-  return std::memcmp(raw.data(), kMappedPrefix, sizeof kMappedPrefix) == 0;
-}
-
-bool Gid::is_any() const {
-  return std::all_of(raw.begin() + (is_ipv4() ? 12 : 0), raw.end(),
-                     [](uint8_t byte) { return byte == 0; });
-}
-
 Port::Socket Port::connect() {
   Socket socket(nl_socket_alloc(), nl_socket_free);
   const int error = socket ? nl_connect(socket.get(), NETLINK_ROUTE) : -NLE_NOMEM;
@@ -79,14 +49,16 @@ Port::Socket Port::connect() {
   return socket;
 }
 
-Port::Port(EventLoop& loop, Link link)
-    : loop_(loop),
+Port::Port(EventLoop& loop, const Adapter& own_adapter, Link link)
+    : adapter(own_adapter),
+      loop_(loop),
       link_(link),
       queries_(connect()),
       notices_(connect()),
-      addresses_(kGidTableSize),
-      ib_gids_(kGidTableSize) {
-  const uint64_t default_gid[2] = {htobe64(0xfe80ULL << 48), htobe64(kPortGuid)};
+      addresses_(adapter.limits.addresses),
+      ib_gids_(adapter.limits.addresses) {
+  const uint64_t default_gid[2] = {htobe64(0xfe80ULL << 48),
+                                   htobe64(adapter.identity.node_guid + kPort)};
   ib_gids_[0].gid = Gid::from(default_gid);
   addresses_[0] = {Gid::loopback(true), kLoopbackInterface};
 

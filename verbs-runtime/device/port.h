@@ -2,13 +2,12 @@
 // The port and its addresses. They follow the machine's, which are read and never changed.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <memory>
 #include <vector>
 
 #include "verbs-runtime/base/event_loop.h"
-#include "verbs-runtime/device/limits.h"
+#include "verbs-runtime/device/adapter.h"
+#include "verbs-runtime/wire/addresses.h"
 
 struct nl_sock;
 
@@ -16,23 +15,10 @@ namespace runtime {
 
 enum class Link { kRoce, kInfiniband };
 
-// A GID or an IP address; IPv4 is mapped into IPv6.
-struct Gid {
-  std::array<uint8_t, 16> raw{};
-
-  static Gid from(const void* sixteen_bytes);
-  static Gid from_ipv4(const void* four_bytes);
-  static Gid loopback(bool ipv4);
-
-  void copy_to(void* sixteen_bytes) const;
-  const uint8_t* ipv4() const { return raw.data() + 12; }
-  bool is_ipv4() const;
-  bool is_any() const;
-  bool is_link_local() const { return raw[0] == 0xfe && (raw[1] & 0xc0) == 0x80; }
-  bool is_multicast() const { return is_ipv4() ? (raw[12] & 0xf0) == 0xe0 : raw[0] == 0xff; }
-  bool operator==(const Gid& other) const { return raw == other.raw; }
-  bool operator<(const Gid& other) const { return raw < other.raw; }
-};
+constexpr uint8_t kPort = 1;
+constexpr uint16_t kLid = 1;
+constexpr uint32_t kPortMtu = 4096;
+constexpr uint32_t kPkeyTableSize = 1;
 
 struct PortAddress {
   Gid gid;
@@ -44,12 +30,13 @@ struct PortAddress {
 
 class Port {
  public:
-  Port(EventLoop& loop, Link link);
+  Port(EventLoop& loop, const Adapter& own_adapter, Link link);
   ~Port();
 
   bool is_roce() const { return link_ == Link::kRoce; }
 
-  // kGidTableSize entries. An address keeps its index for as long as the machine has it.
+  // As many entries as the limits say. An address keeps its index for as long as the machine has
+  // it.
   const std::vector<PortAddress>& gids() const { return is_roce() ? addresses_ : ib_gids_; }
   // Null for an empty entry or one beyond the table.
   const Gid* gid(uint32_t index) const;
@@ -68,6 +55,7 @@ class Port {
   // Asks the machine's routes how to reach `destination`. `source` may be the wildcard.
   Resolution resolve(const Gid& source, const Gid& destination, int interface = 0);
 
+  const Adapter& adapter;
   std::function<void()> on_change;
 
  private:

@@ -1,47 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/qp.h"
 
-#include <rdma/mlx4-abi.h>
-
-#include <bit>
-
 #include "verbs-runtime/device/fabric.h"
 
 namespace runtime {
 
-using mlx4::Cqe;
-using mlx4::Status;
-
-namespace {
-
-ReceiveQueue own_receive_queue(const Qp::Setup& setup, const QueueMemory& place) {
-  const uint32_t entries = setup.capacity.max_recv_wr, segments = setup.capacity.max_recv_sge;
-  require(entries <= kMaxQpWr && segments <= kMaxSge);
-  require(setup.srq ? entries == 0 : entries != 0 && segments != 0);
-  if (setup.srq) return {place, 0, 0, false};
-  require_pinnable(*place.memory, place.record, sizeof(uint32_t), false);
-  return {place, std::bit_ceil(entries), std::bit_ceil(segments), false};
-}
-
-}  // namespace
-
 Qp::Qp(Fabric& owner, std::shared_ptr<Doorbells> doorbells, const Setup& asked,
-       const std::shared_ptr<Memory>& memory, const mlx4_ib_create_qp& layout)
+       std::unique_ptr<SendRing> sends, std::unique_ptr<ReceiveRing> receives)
     : fabric(owner),
       number(owner.qps, this),
       setup(asked),
       async_events(asked.async_file, asked.cookie),
-      send_queue(memory, layout.log_sq_bb_count, layout.log_sq_stride),
+      send_ring(std::move(sends)),
       retry{Timer(owner.loop)},
       doorbells_(std::move(doorbells)),
-      receive_queue_(own_receive_queue(asked, {memory, 0, layout.db_addr})) {
-  require(layout.inl_recv_sz == 0, EOPNOTSUPP);
-  const uint64_t receive_bytes = uint64_t{receive_queue_.size()} * receive_queue_.stride();
-  require_pinnable(*memory, layout.buf_addr, receive_bytes + send_queue.bytes(), false);
-  // The queue with the larger entries comes first.
-  const bool receives_first = receive_queue_.stride() > send_queue.stride();
-  receive_queue_.move_to(layout.buf_addr + (receives_first ? 0 : send_queue.bytes()));
-  send_queue.move_to(layout.buf_addr + (receives_first ? receive_bytes : 0));
+      receive_ring_(std::move(receives)) {
   doorbells_->qps.insert(this);
 }
 
@@ -57,8 +30,8 @@ bool Qp::busy() const {
 
 ib_uverbs_qp_cap Qp::capacity() const {
   ib_uverbs_qp_cap granted = setup.capacity;
-  granted.max_recv_wr = receive_queue_.size();
-  granted.max_recv_sge = receive_queue_.segments();
+  granted.max_recv_wr = receive_ring_->capacity();
+  granted.max_recv_sge = receive_ring_->list_length();
   return granted;
 }
 
@@ -72,8 +45,8 @@ void Qp::enter(QpState state) {
   retry.timer.cancel();
   retry.unanswered = retry.not_ready = 0;
   if (state == QpState::kReset) {
-    send_queue.reset();
-    receive_queue_.reset();
+    send_ring->reset();
+    receive_ring_->reset();
     attributes = {};
     messages_received = 0;
     heard_from_peer = false;
@@ -100,53 +73,50 @@ void Qp::wake() {
   if (!std::exchange(awake, true)) fabric.give_turn(number);
 }
 
-void Qp::complete(Cq& cq, Cqe entry, bool solicited) {
-  entry.qpn = htobe32(number);
-  if (entry.status != Status::kOk)
-    entry.owner_opcode = (entry.owner_opcode & Cqe::kFromSendQueue) | Cqe::kError;
+void Qp::complete(Cq& cq, Completion entry, bool solicited) {
+  entry.qpn = number;
   if (!cq.add(entry, solicited)) fail(kQpFatal);
 }
 
 void Qp::finish_request(const WorkRequest& request, Status status) {
   if (request.signalled || status != Status::kOk) {
     complete(*setup.send_cq,
-             {.length = htobe32(request.length),
-              .wqe_index = htobe16(send_queue.index()),
+             {.of_send_queue = true,
               .status = status,
-              .owner_opcode =
-                  static_cast<uint8_t>(Cqe::kFromSendQueue | static_cast<uint8_t>(request.opcode))},
+              .opcode = request.opcode,
+              .index = send_ring->index(),
+              .length = request.length},
              false);
   }
-  send_queue.pop();
+  send_ring->pop();
   retry.unanswered = retry.not_ready = 0;
   if (status != Status::kOk && state_ == QpState::kRts)
     enter(type() == IB_UVERBS_QPT_RC ? QpState::kError : QpState::kSqe);
 }
 
-void Qp::finish_receive(uint16_t index, Status status) {
-  complete(*setup.receive_cq, {.wqe_index = htobe16(index), .status = status}, false);
+void Qp::finish_receive(uint32_t index, Status status) {
+  complete(*setup.receive_cq, {.status = status, .index = index}, false);
   enter(QpState::kError);
 }
 
 bool Qp::flush_receives() {
-  ReceiveEntry entry;
+  ReceiveRequest request;
   uint32_t flushed = 0;
-  for (;
-       flushed < receive_queue_.size() && receive_queue_.take(entry) == ReceiveQueue::Taken::kEntry;
+  for (; flushed < receive_ring_->capacity() &&
+         receive_ring_->take(request) == ReceiveRing::Taken::kEntry;
        ++flushed) {
-    finish_receive(entry.index, Status::kFlushed);
+    finish_receive(request.index, Status::kFlushed);
   }
   return flushed != 0;
 }
 
 // Like hardware, looks at no more of the list than the message reaches.
-Status Qp::scatter_list(const ReceiveEntry& entry, uint64_t length, Spans& list) const {
+Status Qp::scatter_list(const ReceiveRequest& request, uint64_t length, Spans& list) const {
   const KeyUser owner{setup.srq ? setup.srq->pd.get() : setup.pd.get(), number};
-  for (const mlx4::DataSegment& segment : std::span(entry.segments, entry.count)) {
-    const uint64_t part = std::min<uint64_t>(length, be32toh(segment.length));
+  for (const ScatterEntry& entry : std::span(request.entries, request.count)) {
+    const uint64_t part = std::min<uint64_t>(length, entry.length);
     if (part == 0) continue;
-    const auto span =
-        fabric.keys.reach(owner, be32toh(segment.key), be64toh(segment.address), part, kLocalWrite);
+    const auto span = fabric.keys.reach(owner, entry.key, entry.address, part, kLocalWrite);
     if (!span) return Status::kLocalProtection;
     list.push_back(*span);
     length -= part;
@@ -155,45 +125,46 @@ Status Qp::scatter_list(const ReceiveEntry& entry, uint64_t length, Spans& list)
 }
 
 Status Qp::receive(const Spans& data, const Arrival& arrival) {
-  ReceiveEntry entry;
-  const ReceiveQueue::Taken taken = setup.srq ? setup.srq->take(entry) : receive_queue_.take(entry);
-  if (taken == ReceiveQueue::Taken::kEmpty) return Status::kReceiverNotReady;
-  if (taken == ReceiveQueue::Taken::kFault) {
+  ReceiveRequest request;
+  const ReceiveRing::Taken taken =
+      setup.srq ? setup.srq->take(request) : receive_ring_->take(request);
+  if (taken == ReceiveRing::Taken::kEmpty) return Status::kReceiverNotReady;
+  if (taken == ReceiveRing::Taken::kFault) {
     fail(kQpFatal);
     return Status::kNoAnswer;
   }
 
   const uint64_t length = arrival.skipped + length_of(data);
   Spans list = arrival.target ? *arrival.target : Spans();
-  Status status = arrival.target ? Status::kOk : scatter_list(entry, length, list);
+  Status status = arrival.target ? Status::kOk : scatter_list(request, length, list);
   drop_front(list, arrival.skipped);
   const Fault fault = status == Status::kOk ? copy(data, list) : Fault::kNone;
   if (fault == Fault::kDestination) status = Status::kLocalProtection;
   if (status != Status::kOk) {
-    finish_receive(entry.index, status);
+    finish_receive(request.index, status);
     return status == Status::kLocalLength ? Status::kRemoteInvalidRequest
                                           : Status::kRemoteOperation;
   }
   if (fault == Fault::kSource) {
     // The sender's fault must not cost the receiver its entry.
     if (setup.srq) {
-      setup.srq->put_back(entry);
+      setup.srq->put_back(request);
     } else {
-      receive_queue_.put_back(entry);
+      receive_ring_->put_back(request);
     }
     return Status::kLocalProtection;
   }
 
-  const bool roce = fabric.port.is_roce();
-  complete(
-      *setup.receive_cq,
-      {.immediate = htobe32(arrival.immediate),
-       .grh_source_qpn = htobe32((arrival.has_grh ? Cqe::kHasGrh : 0) | arrival.source_qpn),
-       .sl_lid = htobe32(uint32_t{arrival.service_level} << (roce ? 29 : 28) | (roce ? 0 : kLid)),
-       .length = htobe32(length),
-       .wqe_index = htobe16(entry.index),
-       .owner_opcode = arrival.opcode},
-      arrival.solicited);
+  complete(*setup.receive_cq,
+           {.opcode = arrival.opcode,
+            .index = request.index,
+            .length = static_cast<uint32_t>(length),
+            .immediate = arrival.immediate,
+            .source_qpn = arrival.source_qpn,
+            .source_lid = fabric.port.is_roce() ? uint16_t{0} : kLid,
+            .service_level = arrival.service_level,
+            .has_grh = arrival.has_grh},
+           arrival.solicited);
   return Status::kOk;
 }
 

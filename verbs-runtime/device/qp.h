@@ -2,11 +2,9 @@
 // A queue pair: its queues, its state and its completions.
 #pragma once
 
-#include "verbs-runtime/device/receive_queue.h"
-#include "verbs-runtime/device/send_queue.h"
-#include "verbs-runtime/device/work_request.h"
-
-struct mlx4_ib_create_qp;
+#include "verbs-runtime/device/cq.h"
+#include "verbs-runtime/device/keys.h"
+#include "verbs-runtime/device/srq.h"
 
 namespace runtime {
 
@@ -14,7 +12,7 @@ enum class QpState : uint8_t { kReset, kInit, kRtr, kRts, kSqd, kSqe, kError };
 
 // What a receive completion tells, besides its length.
 struct Arrival {
-  uint8_t opcode = mlx4::Cqe::kGotSend;
+  Opcode opcode = Opcode::kSend;
   uint32_t immediate = 0;
   bool solicited = false;
   uint32_t source_qpn = 0;
@@ -40,7 +38,7 @@ class Qp : public Object {
   };
 
   Qp(Fabric& owner, std::shared_ptr<Doorbells> doorbells, const Setup& asked,
-     const std::shared_ptr<Memory>& memory, const mlx4_ib_create_qp& layout);
+     std::unique_ptr<SendRing> sends, std::unique_ptr<ReceiveRing> receives);
   ~Qp() override;
 
   bool busy() const override;
@@ -61,9 +59,9 @@ class Qp : public Object {
   bool waits_for_doorbell() const { return takes_requests() && !awake && !retry.timer.running(); }
 
   // Completes the request at the head of the send queue.
-  void finish_request(const WorkRequest& request, mlx4::Status status);
+  void finish_request(const WorkRequest& request, Status status);
   // Fills the next posted receive. The status is the sender's.
-  mlx4::Status receive(const Spans& data, const Arrival& arrival);
+  Status receive(const Spans& data, const Arrival& arrival);
   // False if there was nothing to flush.
   bool flush_receives();
 
@@ -71,7 +69,7 @@ class Qp : public Object {
   const Number<Qp> number;
   const Setup setup;
   EventSource async_events;
-  SendQueue send_queue;
+  const std::unique_ptr<SendRing> send_ring;
   // As last set; the PSNs move on with the traffic.
   ib_uverbs_modify_qp attributes{};
   uint32_t messages_received = 0;
@@ -85,12 +83,12 @@ class Qp : public Object {
   } retry;
 
  private:
-  void complete(Cq& cq, mlx4::Cqe entry, bool solicited);
-  void finish_receive(uint16_t index, mlx4::Status status);
-  mlx4::Status scatter_list(const ReceiveEntry& entry, uint64_t length, Spans& list) const;
+  void complete(Cq& cq, Completion entry, bool solicited);
+  void finish_receive(uint32_t index, Status status);
+  Status scatter_list(const ReceiveRequest& request, uint64_t length, Spans& list) const;
 
   std::shared_ptr<Doorbells> doorbells_;
-  ReceiveQueue receive_queue_;
+  std::unique_ptr<ReceiveRing> receive_ring_;  // of no size with an SRQ
   QpState state_ = QpState::kReset;
 };
 

@@ -129,10 +129,11 @@ void check_as_driver(const Qp& qp, const ib_uverbs_modify_qp& request, QpState n
   require(!(mask & kPortNumber) || qp.type() != IB_UVERBS_QPT_RAW_PACKET ||
           qp.fabric.port.is_roce());
   require(!(mask & kPkey) || request.pkey_index < kPkeyTableSize);
-  require(!(mask & kInitiatorDepth) || request.max_rd_atomic <= kMaxInitiatorDepth);
-  require(!(mask & kResponderResources) || request.max_dest_rd_atomic <= kMaxResponderResources);
+  require(!(mask & kInitiatorDepth) || request.max_rd_atomic <= qp.fabric.limits.initiator_depth);
+  require(!(mask & kResponderResources) ||
+          request.max_dest_rd_atomic <= qp.fabric.limits.responder_resources);
   require(!(mask & kMtu) || (request.path_mtu >= 1 && request.path_mtu <= kLargestMtu));
-  // There is one path, and nothing to migrate to. mlx4 ignores a state that it does not know.
+  // There is one path, and nothing to migrate to. A state that is not known is ignored.
   constexpr uint8_t kRearm = 1, kArmed = 2;
   const bool arms = request.path_mig_state == kRearm || request.path_mig_state == kArmed;
   require(!(mask & kAlternatePath) && !(mask & kMigration && arms), EOPNOTSUPP);

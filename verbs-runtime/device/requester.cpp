@@ -2,11 +2,9 @@
 // The sending side of every QP: order, retries and flushing.
 #include "verbs-runtime/device/fabric.h"
 #include "verbs-runtime/device/transports.h"
+#include "verbs-runtime/device/work_request.h"
 
 namespace runtime {
-
-using mlx4::Opcode;
-using mlx4::Status;
 
 namespace {
 
@@ -61,10 +59,10 @@ Status execute(Qp& qp, const WorkRequest& request) {
 }
 
 // False if the request stays at the head of the queue.
-bool run_request(Qp& qp, Bytes entry, WorkRequest& request) {
+bool run_request(Qp& qp, WorkRequest& request) {
   Status status = Status::kFlushed;
   if (qp.state() == QpState::kRts) {
-    status = parse_work_request(entry, qp.type(), qp.fabric.keys, qp.user(), request);
+    status = prepare_request(qp, request);
     if (qp.retry.unanswered > qp.attributes.retry_cnt) {
       status = Status::kNoAnswer;
     } else if (status == Status::kOk) {
@@ -80,18 +78,15 @@ bool run_request(Qp& qp, Bytes entry, WorkRequest& request) {
 
 void run_requests(Qp& qp) {
   if (!qp.takes_requests() || qp.retry.timer.running()) return;
-  const SendQueue::Batch batch = qp.send_queue.fetch();
+  SendRing::Batch batch = qp.send_ring->fetch();
   if (batch.fault) qp.fail(kQpFatal);
 
-  uint64_t moved = 0;
-  Bytes rest = batch.entries;
-  for (const size_t stride = qp.send_queue.stride(); !rest.empty() && moved < kBytesPerTurn;
-       rest = rest.subspan(stride)) {
+  for (uint64_t moved = 0; batch.requests != 0 && moved < kBytesPerTurn; --batch.requests) {
     WorkRequest request;
-    if (!run_request(qp, rest.first(stride), request)) return;
+    if (!run_request(qp, request)) return;
     moved += request.length;
   }
-  if (batch.more || !rest.empty()) qp.wake();
+  if (batch.more || batch.requests != 0) qp.wake();
   if (qp.state() == QpState::kError) qp.flush_receives();
 }
 

@@ -25,7 +25,7 @@ Flow::Flow(Steering& steering, std::shared_ptr<Qp> qp, const ib_uverbs_flow_attr
   constexpr uint16_t kLowestPriority = 0xfff;
   require(qp_->type() == IB_UVERBS_QPT_RAW_PACKET && !(attributes.flags & ~kDontTrap), EOPNOTSUPP);
   require(kind_ <= kSniffer && priority_ <= kLowestPriority);
-  require(steering.sniffers_.size() + steering.flows_.size() < kMaxFlows, ENOMEM);
+  require(steering.sniffers_.size() + steering.flows_.size() < qp_->fabric.limits.flows, ENOMEM);
   const auto tried_before = [](const Flow* one, const Flow* other) {
     return std::pair(one->kind_ != kNormal, one->priority_) <
            std::pair(other->kind_ != kNormal, other->priority_);
@@ -42,10 +42,10 @@ void Steering::join(Qp& qp, const Gid& group, uint16_t lid) {
   constexpr uint16_t kPermissiveLid = 0xffff;
   require(group.is_multicast() && qp.type() == IB_UVERBS_QPT_UD);
   require(qp.fabric.port.is_roce() || (lid >= kFirstMulticastLid && lid != kPermissiveLid));
-  require(groups_.contains(group) || groups_.size() < kMaxMulticastGroups, ENOMEM);
+  require(groups_.contains(group) || groups_.size() < qp.fabric.limits.multicast_groups, ENOMEM);
   std::vector<Qp*>& joined = groups_[group];
   if (std::find(joined.begin(), joined.end(), &qp) == joined.end()) {
-    require(joined.size() < kMaxQpsPerGroup, ENOMEM);
+    require(joined.size() < qp.fabric.limits.qps_per_group, ENOMEM);
     joined.push_back(&qp);
   }
   memberships_[&qp].emplace(group, lid);

@@ -9,8 +9,8 @@ namespace runtime {
 // Runs a share of the QP's posted requests, or flushes them.
 void run_requests(Qp& qp);
 
-mlx4::Status send_connected(Qp& qp, const WorkRequest& request);
-mlx4::Status send_datagram(Qp& qp, const WorkRequest& request);
-mlx4::Status send_frame(Qp& qp, const WorkRequest& request);
+Status send_connected(Qp& qp, const WorkRequest& request);
+Status send_datagram(Qp& qp, const WorkRequest& request);
+Status send_frame(Qp& qp, const WorkRequest& request);
 
 }  // namespace runtime

@@ -4,7 +4,6 @@
 #include <endian.h>
 #include <net/if.h>
 #include <rdma/ib_user_verbs.h>
-#include <rdma/mlx4-abi.h>
 #include <rdma/rdma_user_cm.h>
 #include <sys/stat.h>
 
@@ -18,8 +17,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr char kDevice[] = "/sys/class/infiniband/mlx4_0/";
-constexpr char kPortDirectory[] = "/sys/class/infiniband/mlx4_0/ports/1/";
 constexpr char kVerbs[] = "/sys/class/infiniband_verbs/uverbs0/";
 constexpr char kNodes[] = "/dev/infiniband/";
 
@@ -82,27 +79,39 @@ void FileTree::put(const std::string& path, const std::string& line) const {
     fail_with_errno("cannot write " + whole.string());
 }
 
+std::string FileTree::device_directory() const {
+  return formatted("/sys/class/infiniband/%s/", port_.adapter.identity.name);
+}
+
+std::string FileTree::port_directory() const {
+  return device_directory() + formatted("ports/%u/", kPort);
+}
+
 void FileTree::populate() {
-  const std::string device = kDevice, port = kPortDirectory, verbs = kVerbs,
+  const Identity& identity = port_.adapter.identity;
+  const std::string device = device_directory(), port = port_directory(), verbs = kVerbs,
                     pci = device + "device/";
-  const uint64_t guid = htobe64(kNodeGuid);
+  const uint64_t guid = htobe64(identity.node_guid);
   const bool roce = port_.is_roce();
 
   put(device + "node_type", "1: CA");
-  put(device + "node_desc", "uverbs-run mlx4_0");
+  put(device + "node_desc", formatted("uverbs-run %s", identity.name));
   put(device + "node_guid", in_groups(&guid, sizeof guid));
   put(device + "sys_image_guid", in_groups(&guid, sizeof guid));
-  put(device + "fw_ver", formatted("%lu.%lu.%lu", kFirmware[0], kFirmware[1], kFirmware[2]));
-  put(device + "hca_type", formatted("MT%u", kPartId));
+  put(device + "fw_ver",
+      formatted("%lu.%lu.%lu", identity.firmware[0], identity.firmware[1], identity.firmware[2]));
+  put(device + "hca_type", identity.hca_type);
   put(device + "hw_rev", "0");
   put(device + "board_id", "uverbs-run");
-  put(pci + "vendor", "0x15b3");
-  put(pci + "device", formatted("0x%04x", kPartId));
-  put(pci + "modalias", formatted("pci:v000015B3d%08Xsv000015B3sd00000000bc02sc80i00", kPartId));
+  put(pci + "vendor", formatted("0x%04x", identity.pci_vendor));
+  put(pci + "device", formatted("0x%04x", identity.part_id));
+  put(pci + "modalias", formatted("pci:v%08Xd%08Xsv%08Xsd00000000bc02sc80i00", identity.pci_vendor,
+                                  identity.part_id, identity.pci_vendor));
   put(pci + "numa_node", "-1");
   if (roce) fs::create_directories(root_ + pci + "net/lo");
-  fs::create_directories(sysfs() + "/bus/pci/drivers/mlx4_core");
-  fs::create_directory_symlink(sysfs() + "/bus/pci/drivers/mlx4_core", root_ + pci + "driver");
+  const std::string driver = sysfs() + "/bus/pci/drivers/" + identity.pci_driver;
+  fs::create_directories(driver);
+  fs::create_directory_symlink(driver, root_ + pci + "driver");
 
   put(port + "state", "4: ACTIVE");
   put(port + "phys_state", "5: LinkUp");
@@ -114,8 +123,8 @@ void FileTree::populate() {
   update_gids();
 
   put("/sys/class/infiniband_verbs/abi_version", std::to_string(IB_USER_VERBS_ABI_VERSION));
-  put(verbs + "ibdev", "mlx4_0");
-  put(verbs + "abi_version", std::to_string(MLX4_IB_UVERBS_ABI_VERSION));
+  put(verbs + "ibdev", identity.name);
+  put(verbs + "abi_version", std::to_string(identity.abi_version));
   put(verbs + "dev", formatted("%u:%u", kUverbsNode.major, kUverbsNode.minor));
   fs::create_directory_symlink(root_ + pci, root_ + verbs + "device");
   put("/sys/class/misc/rdma_cm/abi_version", std::to_string(RDMA_USER_CM_ABI_VERSION));
@@ -131,8 +140,8 @@ void FileTree::update_gids() {
     const PortAddress entry = table.entry(index);
     if (!first && entry == listed_[index]) continue;
     listed_[index] = entry;
-    const auto file_in = [index](const char* directory) {
-      return formatted("%s%s/%u", kPortDirectory, directory, index);
+    const auto file_in = [this, index](const char* directory) {
+      return port_directory() + formatted("%s/%u", directory, index);
     };
     const std::string interface_file = file_in("gid_attrs/ndevs");
     put(file_in("gids"), in_groups(entry.gid.raw.data(), entry.gid.raw.size()));

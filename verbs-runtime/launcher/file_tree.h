@@ -24,6 +24,8 @@ class FileTree {
   const Node* node_at(const std::string& our_path) const;
 
  private:
+  std::string device_directory() const;
+  std::string port_directory() const;
   void populate();
   void put(const std::string& path, const std::string& line) const;
   void remove() noexcept;

@@ -5,6 +5,7 @@
 
 #include "verbs-runtime/launcher/listeners.h"
 #include "verbs-runtime/launcher/supervisor.h"
+#include "verbs-runtime/mlx4/driver.h"
 
 namespace runtime {
 namespace {
@@ -56,8 +57,11 @@ std::vector<std::string> parse(CLI::App& app, int argc, char** argv) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Runs COMMAND and its descendants on a software RDMA device, mlx4_0.", "uverbs-run");
   Options options;
+  options.settings.driver = &mlx4::driver();
+  const std::string device = options.settings.driver->adapter().identity.name;
+  CLI::App app("Runs COMMAND and its descendants on a software RDMA device, " + device + ".",
+               "uverbs-run");
   declare_options(app, options);
   try {
     options.settings.command = parse(app, argc, argv);

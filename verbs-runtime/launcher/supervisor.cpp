@@ -111,7 +111,7 @@ int supervise(const Settings& settings) {
   if (!settings.capture_file.empty()) capture.emplace(settings.capture_file);
   const sigset_t original_mask = block_forwarded_signals();
   EventLoop loop;
-  Port port(loop, settings.link);
+  Port port(loop, settings.driver->adapter(), settings.link);
   FileTree tree(port);
   create_listener_directory(tree.root());
   export_environment(tree);
@@ -140,7 +140,8 @@ int supervise(const Settings& settings) {
   Family family(loop, settings.command, original_mask);
   tune_own_process();
   Dispatcher dispatcher(loop, family.listener(), files, tree, [&](const Node& node) {
-    return &node == &kCmNode ? connections.open() : Context::open(fabric, files, settings.abi);
+    return &node == &kCmNode ? connections.open()
+                             : Context::open(fabric, *settings.driver, files, settings.abi);
   });
   const int status = serve(loop, fabric, dispatcher, family);
   if (capture) capture->flush();

@@ -2,11 +2,12 @@
 // Runs a command on a fabric of its own.
 #pragma once
 
-#include "verbs-runtime/uverbs/context.h"
+#include "verbs-runtime/uverbs/driver.h"
 
 namespace runtime {
 
 struct Settings {
+  const Driver* driver = nullptr;
   Abi abi = Abi::kIoctl;
   Link link = Link::kRoce;
   std::string capture_file;

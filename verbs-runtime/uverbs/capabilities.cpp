@@ -8,47 +8,49 @@
 
 namespace runtime {
 
-ib_uverbs_ex_query_device_resp device_capabilities() {
+ib_uverbs_ex_query_device_resp device_capabilities(const Adapter& adapter) {
+  const auto& [identity, limits] = adapter;
   constexpr uint32_t kFlags = IB_UVERBS_DEVICE_CURR_QP_STATE_MOD | IB_UVERBS_DEVICE_SYS_IMAGE_GUID |
                               IB_UVERBS_DEVICE_RC_RNR_NAK_GEN | IB_UVERBS_DEVICE_MEM_WINDOW |
                               IB_UVERBS_DEVICE_MEM_WINDOW_TYPE_2B |
                               IB_UVERBS_DEVICE_MANAGED_FLOW_STEERING;
   constexpr uint32_t kAtomicWithinDevice = 1;
   ib_uverbs_ex_query_device_resp device{};
-  device.base = {.fw_ver = kFirmware[0] << 32 | kFirmware[1] << 16 | kFirmware[2],
-                 .node_guid = htobe64(kNodeGuid),
-                 .sys_image_guid = htobe64(kNodeGuid),
-                 .max_mr_size = UINT32_MAX * kPageSize,
-                 .page_size_cap = kPageSize,
-                 .vendor_id = kVendorId,
-                 .vendor_part_id = kPartId,
-                 .max_qp = kMaxQps,
-                 .max_qp_wr = kMaxQpWr,
-                 .device_cap_flags = kFlags,
-                 .max_sge = kMaxSge,
-                 .max_sge_rd = kMaxReadSge,
-                 .max_cq = kMaxCqs,
-                 .max_cqe = kMaxCqEntries,
-                 .max_mr = kMaxKeys,
-                 .max_pd = kMaxPds,
-                 .max_qp_rd_atom = kMaxResponderResources,
-                 .max_res_rd_atom = kMaxResponderResources * kMaxQps,
-                 .max_qp_init_rd_atom = kMaxInitiatorDepth,
-                 .atomic_cap = kAtomicWithinDevice,
-                 .max_mw = kMaxKeys,
-                 .max_mcast_grp = kMaxMulticastGroups,
-                 .max_mcast_qp_attach = kMaxQpsPerGroup,
-                 .max_total_mcast_qp_attach = kMaxMulticastGroups * kMaxQpsPerGroup,
-                 .max_ah = INT32_MAX,
-                 .max_srq = kMaxSrqs,
-                 .max_srq_wr = kMaxWqes - 1,
-                 .max_srq_sge = kMaxSrqSge,
-                 .max_pkeys = kPkeyTableSize,
-                 .local_ca_ack_delay = 15,
-                 .phys_port_cnt = 1};
+  device.base = {
+      .fw_ver = identity.firmware[0] << 32 | identity.firmware[1] << 16 | identity.firmware[2],
+      .node_guid = htobe64(identity.node_guid),
+      .sys_image_guid = htobe64(identity.node_guid),
+      .max_mr_size = UINT32_MAX * kPageSize,
+      .page_size_cap = kPageSize,
+      .vendor_id = identity.vendor_id,
+      .vendor_part_id = identity.part_id,
+      .max_qp = limits.qps.capacity,
+      .max_qp_wr = limits.qp_requests,
+      .device_cap_flags = kFlags,
+      .max_sge = limits.scatter_entries,
+      .max_sge_rd = limits.read_scatter_entries,
+      .max_cq = limits.cqs.capacity,
+      .max_cqe = limits.cq_entries,
+      .max_mr = limits.keys.capacity,
+      .max_pd = limits.pds.capacity,
+      .max_qp_rd_atom = limits.responder_resources,
+      .max_res_rd_atom = limits.responder_resources * limits.qps.capacity,
+      .max_qp_init_rd_atom = limits.initiator_depth,
+      .atomic_cap = kAtomicWithinDevice,
+      .max_mw = limits.keys.capacity,
+      .max_mcast_grp = limits.multicast_groups,
+      .max_mcast_qp_attach = limits.qps_per_group,
+      .max_total_mcast_qp_attach = limits.multicast_groups * limits.qps_per_group,
+      .max_ah = INT32_MAX,
+      .max_srq = limits.srqs.capacity,
+      .max_srq_wr = limits.srq_requests,
+      .max_srq_sge = limits.srq_scatter_entries,
+      .max_pkeys = kPkeyTableSize,
+      .local_ca_ack_delay = limits.ack_delay,
+      .phys_port_cnt = 1};
   device.device_cap_flags_ex = kFlags;
   // Completions are stamped in nanoseconds.
-  device.timestamp_mask = (uint64_t{1} << 48) - 1;
+  device.timestamp_mask = (uint64_t{1} << limits.timestamp_bits) - 1;
   device.hca_core_clock = 1000 * 1000;
   return device;
 }
@@ -60,7 +62,7 @@ ib_uverbs_query_port_resp port_capabilities(const Port& port) {
   const uint16_t lid = roce ? 0 : kLid;
   return {
       .port_cap_flags = IB_UVERBS_PCF_CM_SUP | (roce ? uint32_t{IB_UVERBS_PCF_IP_BASED_GIDS} : 0U),
-      .max_msg_sz = kMaxMessage,
+      .max_msg_sz = port.adapter.limits.message_bytes,
       .gid_tbl_len = GidTable(port).size(),
       .pkey_tbl_len = kPkeyTableSize,
       .lid = lid,

@@ -8,7 +8,7 @@
 
 namespace runtime {
 
-ib_uverbs_ex_query_device_resp device_capabilities();
+ib_uverbs_ex_query_device_resp device_capabilities(const Adapter& adapter);
 ib_uverbs_query_port_resp port_capabilities(const Port& port);
 
 }  // namespace runtime

@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/uverbs/context.h"
 
+#include "verbs-runtime/uverbs/driver.h"
 #include "verbs-runtime/uverbs/methods.h"
 #include "verbs-runtime/uverbs/write_framing.h"
 
 namespace runtime {
 
-Fd Context::open(Fabric& fabric, FileTable& files, Abi abi) {
-  const auto context = std::make_shared<Context>(fabric, files, abi);
+Fd Context::open(Fabric& fabric, const Driver& driver, FileTable& files, Abi abi) {
+  const auto context = std::make_shared<Context>(fabric, driver, files, abi);
   // Appending to the sealed page fails, so a write() that is not trapped rings no bell.
-  Fd stand_in = context->doorbells->page().reopen(O_RDWR | O_APPEND);
+  Fd stand_in = context->doorbells->file().reopen(O_RDWR | O_APPEND);
   require(static_cast<bool>(stand_in), ENFILE);
   files.add_until_closed(stand_in, context);
   return stand_in;
 }
 
-Context::Context(Fabric& device, FileTable& files, Abi abi)
-    : fabric(device), doorbells(std::make_shared<Doorbells>(device)), files_(files), abi_(abi) {
+Context::Context(Fabric& device, const Driver& own_driver, FileTable& files, Abi abi)
+    : fabric(device),
+      driver(own_driver),
+      doorbells(driver.create_doorbells(device)),
+      files_(files),
+      abi_(abi) {
   static uint64_t contexts = 0;
   serial_ = ++contexts;
 }

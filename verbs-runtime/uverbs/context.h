@@ -6,14 +6,16 @@
 
 namespace runtime {
 
+class Driver;
+
 // kWrite is a kernel from before RDMA_VERBS_IOCTL.
 enum class Abi { kIoctl, kWrite };
 
 class Context : public File {
  public:
   // Adds a new open file to the table, and returns the client's stand-in for it.
-  static Fd open(Fabric& fabric, FileTable& files, Abi abi);
-  Context(Fabric& device, FileTable& files, Abi abi);
+  static Fd open(Fabric& fabric, const Driver& driver, FileTable& files, Abi abi);
+  Context(Fabric& device, const Driver& own_driver, FileTable& files, Abi abi);
 
   const Node* node() const override { return &kUverbsNode; }
   void write(Caller& caller, uint64_t buffer, uint64_t count) override;
@@ -46,6 +48,7 @@ class Context : public File {
   std::shared_ptr<EventFile> event_file(Caller& caller, int64_t fd, EventFile::Kind kind) const;
 
   Fabric& fabric;
+  const Driver& driver;
   const std::shared_ptr<Doorbells> doorbells;
   std::shared_ptr<EventFile> default_async_file;
   bool started = false;

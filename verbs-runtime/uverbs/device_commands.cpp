@@ -11,9 +11,11 @@ namespace {
 
 void get_context(Call& call) {
   call.request<ib_uverbs_get_context>();
-  ib_uverbs_get_context_resp response{.num_comp_vectors = kCompletionVectors};
+  ib_uverbs_get_context_resp response{.num_comp_vectors =
+                                          call.context.fabric.limits.completion_vectors};
   call.respond(response);
-  driver::describe_context(call);
+  require(!call.context.started);
+  call.context.driver.describe_context(call);
   response.async_fd = call.context.open_event_file(call.caller, EventFile::Kind::kAsync);
   call.context.started = true;
   call.respond(response);
@@ -31,15 +33,15 @@ void create_comp_channel(Call& call) {
 void query_device(Call& call) {
   call.context.require_started();
   call.request<ib_uverbs_query_device>();
-  call.respond(device_capabilities().base);
+  call.respond(device_capabilities(call.context.driver.adapter()).base);
 }
 
 void ex_query_device(Call& call) {
   call.context.require_started();
   const auto request = call.request<ib_uverbs_ex_query_device>();
   require(request.comp_mask == 0 && request.reserved == 0);
-  driver::describe_device(call);
-  ib_uverbs_ex_query_device_resp response = device_capabilities();
+  call.context.driver.describe_device(call);
+  ib_uverbs_ex_query_device_resp response = device_capabilities(call.context.driver.adapter());
   response.response_length = call.response_length<decltype(response)>();
   call.respond(response);
 }

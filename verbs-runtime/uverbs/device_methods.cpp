@@ -21,14 +21,16 @@ void invoke_write(Attributes& attributes) {
 }
 
 void get_context(Attributes& attributes) {
-  attributes.put(UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS, kCompletionVectors);
+  attributes.put(UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS,
+                 attributes.call.context.fabric.limits.completion_vectors);
   attributes.put<uint64_t>(UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT,
                            IB_UVERBS_CORE_SUPPORT_OPTIONAL_MR_ACCESS);
-  driver::describe_context(attributes.call);
+  require(!attributes.call.context.started);
+  attributes.call.context.driver.describe_context(attributes.call);
   attributes.call.context.started = true;
 }
 
-// The mlx4 driver lacks this.
+// Contexts cannot be imported.
 void query_context(Attributes& attributes) {
   attributes.call.context.require_started();
   refuse(EOPNOTSUPP);

@@ -1,20 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The mlx4 driver's share of the commands that exist both as a write() and as an ioctl method.
+// A vendor's share of the commands: it reads the driver data, and makes queues in its own formats.
 #pragma once
 
 #include "verbs-runtime/device/qp.h"
 #include "verbs-runtime/uverbs/call.h"
 
-namespace runtime::driver {
+namespace runtime {
 
-// The caller marks the context as started, once nothing else can fail.
-void describe_context(const Call& call);
-void describe_device(const Call& call);
+class Driver {
+ public:
+  virtual ~Driver() = default;
 
-void check_qp_type(uint64_t type);
+  virtual const Adapter& adapter() const = 0;
+  virtual std::shared_ptr<Doorbells> create_doorbells(Fabric& fabric) const = 0;
 
-std::shared_ptr<Cq> create_cq(const Call& call, const Cq::Setup& setup);
-std::shared_ptr<Srq> create_srq(const Call& call, const Srq::Setup& setup);
-std::shared_ptr<Qp> create_qp(const Call& call, const Qp::Setup& setup);
+  // These answer with driver data.
+  virtual void describe_context(const Call& call) const = 0;
+  virtual void describe_device(const Call& call) const = 0;
+  virtual void describe_pd(const Call& call, const Pd& pd) const = 0;
 
-}  // namespace runtime::driver
+  virtual std::shared_ptr<Cq> create_cq(const Call& call, const Cq::Setup& setup) const = 0;
+  virtual void resize_cq(const Call& call, Cq& cq, uint32_t entries) const = 0;
+  virtual std::shared_ptr<Srq> create_srq(const Call& call, const Srq::Setup& setup) const = 0;
+  virtual void check_qp_type(uint64_t type) const = 0;
+  virtual std::shared_ptr<Qp> create_qp(const Call& call, const Qp::Setup& setup) const = 0;
+};
+
+}  // namespace runtime

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Protection domains, memory regions and memory windows.
 #include "verbs-runtime/uverbs/commands.h"
+#include "verbs-runtime/uverbs/driver.h"
 
 namespace runtime {
 
@@ -10,7 +11,7 @@ void alloc_pd(Call& call) {
   call.request<ib_uverbs_alloc_pd>();
   call.context.require_started();
   auto pd = std::make_shared<Pd>(call.context.fabric.pds);
-  call.driver_respond<uint32_t>(pd->number);
+  call.context.driver.describe_pd(call, *pd);
   call.respond(ib_uverbs_alloc_pd_resp{.pd_handle = call.context.next_handle()});
   call.context.add(std::move(pd));
 }

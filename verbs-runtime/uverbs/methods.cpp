@@ -21,7 +21,7 @@ void run_method(Context& context, Caller& caller, uint64_t argument) {
   require(header.length <= kPageSize &&
           header.length == sizeof header + header.num_attrs * sizeof(ib_uverbs_attr));
   require(header.reserved1 == 0 && header.reserved2 == 0, EPROTONOSUPPORT);
-  require(header.driver_id == RDMA_DRIVER_MLX4);
+  require(header.driver_id == context.fabric.port.adapter.identity.driver_id);
   const Method& method = find_method(header.object_id, header.method_id);
   Attributes attributes(context, caller, method.attributes, argument + sizeof header,
                         header.num_attrs);

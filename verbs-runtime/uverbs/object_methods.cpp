@@ -29,8 +29,9 @@ void create_cq(Attributes& attributes) {
         call.context.event_file(call.caller, attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL),
                                 EventFile::Kind::kCompletion);
   }
-  require(attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_VECTOR) < kCompletionVectors);
-  auto cq = driver::create_cq(call, setup);
+  require(attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_VECTOR) <
+          call.context.fabric.limits.completion_vectors);
+  auto cq = call.context.driver.create_cq(call, setup);
   attributes.put(UVERBS_ATTR_CREATE_CQ_RESP_CQE, cq->capacity());
   call.context.add(std::move(cq));
 }
@@ -46,7 +47,7 @@ void create_srq(Attributes& attributes) {
   require(attributes.number_up_to(UVERBS_ATTR_CREATE_SRQ_TYPE, IB_UVERBS_SRQT_TM) ==
               IB_UVERBS_SRQT_BASIC,
           EOPNOTSUPP);
-  auto srq = driver::create_srq(
+  auto srq = attributes.call.context.driver.create_srq(
       attributes.call,
       {.pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_SRQ_PD_HANDLE),
        .max_wr = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_SRQ_MAX_WR)),
@@ -65,7 +66,7 @@ void create_qp(Attributes& attributes) {
       IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
   const auto capacity = attributes.load<ib_uverbs_qp_cap>(UVERBS_ATTR_CREATE_QP_CAP);
   const uint64_t type = attributes.number(UVERBS_ATTR_CREATE_QP_TYPE);
-  driver::check_qp_type(type);
+  attributes.call.context.driver.check_qp_type(type);
   Qp::Setup setup{.type = static_cast<uint32_t>(type),
                   .pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_QP_PD_HANDLE),
                   .send_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE),
@@ -83,14 +84,14 @@ void create_qp(Attributes& attributes) {
       type == IB_UVERBS_QPT_UD ? kRawOnly : kKnownFlags & ~IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
   require(type == IB_UVERBS_QPT_RAW_PACKET || !(setup.flags & misplaced));
   require(!attributes.has(UVERBS_ATTR_CREATE_QP_SOURCE_QPN), EOPNOTSUPP);
-  auto qp = driver::create_qp(attributes.call, setup);
+  auto qp = attributes.call.context.driver.create_qp(attributes.call, setup);
   attributes.put(UVERBS_ATTR_CREATE_QP_RESP_CAP, qp->capacity());
   attributes.put<uint32_t>(UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp->number);
   attributes.call.context.add(std::move(qp));
 }
 
 // The core has these methods for every driver, and checks their attributes before it refuses.
-void lacking_in_mlx4(Attributes& /*attributes*/) {
+void not_supported(Attributes& /*attributes*/) {
   refuse(EOPNOTSUPP);
 }
 
@@ -198,13 +199,13 @@ std::span<const Method> object_methods() {
         sized_as<uint64_t>(UVERBS_ATTR_QUERY_MR_RESP_IOVA).optional()}},
       {Mr::kType,
        UVERBS_METHOD_ADVISE_MR,
-       lacking_in_mlx4,
+       not_supported,
        {handle(UVERBS_ATTR_ADVISE_MR_PD_HANDLE, Pd::kType), constant(UVERBS_ATTR_ADVISE_MR_ADVICE),
         flag_set(UVERBS_ATTR_ADVISE_MR_FLAGS),
         at_least(UVERBS_ATTR_ADVISE_MR_SGE_LIST, sizeof(ib_uverbs_sge))}},
       {Mr::kType,
        UVERBS_METHOD_REG_DMABUF_MR,
-       lacking_in_mlx4,
+       not_supported,
        {new_object(UVERBS_ATTR_REG_DMABUF_MR_HANDLE),
         handle(UVERBS_ATTR_REG_DMABUF_MR_PD_HANDLE, Pd::kType),
         sized_as<uint64_t>(UVERBS_ATTR_REG_DMABUF_MR_OFFSET),

@@ -13,7 +13,7 @@ void create_qp_from(Call& call, const Request& request, uint32_t flags) {
   // Loopback blocking, cross-channel, managed send and receive, FCS, VLAN, source QPN, padding.
   constexpr uint32_t kKnownFlags = 0xf1e, kSourceQpn = 1 << 10;
   Context& context = call.context;
-  driver::check_qp_type(request.qp_type);
+  context.driver.check_qp_type(request.qp_type);
   context.require_started();
   Qp::Setup setup{
       .type = request.qp_type,
@@ -28,7 +28,7 @@ void create_qp_from(Call& call, const Request& request, uint32_t flags) {
   setup.pd = context.find<Pd>(request.pd_handle);
   require(!(flags & ~kKnownFlags));
   require(!(flags & kSourceQpn), EPERM);
-  auto qp = driver::create_qp(call, setup);
+  auto qp = context.driver.create_qp(call, setup);
 
   ib_uverbs_ex_create_qp_resp response{};
   const ib_uverbs_qp_cap granted = qp->capacity();
@@ -60,7 +60,7 @@ void legacy_modify_qp(Call& call) {
 void ex_modify_qp(Call& call) {
   const auto request = call.request<ib_uverbs_ex_modify_qp>();
   require(!(request.base.attr_mask & ~kStandardQpAttributes),
-          EOPNOTSUPP);  // mlx4 has no rate limit
+          EOPNOTSUPP);  // there is no rate limit
   modify_qp(*call.context.find<Qp>(request.base.qp_handle), request.base);
   call.respond(ib_uverbs_ex_modify_qp_resp{
       .response_length = call.response_length<ib_uverbs_ex_modify_qp_resp>()});

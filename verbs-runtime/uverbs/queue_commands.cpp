@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Completion queues and shared receive queues.
-#include <rdma/mlx4-abi.h>
-
 #include "verbs-runtime/uverbs/commands.h"
 #include "verbs-runtime/uverbs/driver.h"
 
@@ -12,7 +10,7 @@ namespace {
 template <class Request>
 void create_cq_from(Call& call, const Request& request, uint32_t flags) {
   Context& context = call.context;
-  require(request.comp_vector < kCompletionVectors);
+  require(request.comp_vector < context.fabric.limits.completion_vectors);
   context.require_started();
   Cq::Setup setup{.entries = request.cqe,
                   .flags = flags,
@@ -21,7 +19,7 @@ void create_cq_from(Call& call, const Request& request, uint32_t flags) {
   if (request.comp_channel >= 0)
     setup.channel =
         context.event_file(call.caller, request.comp_channel, EventFile::Kind::kCompletion);
-  auto cq = driver::create_cq(call, setup);
+  auto cq = context.driver.create_cq(call, setup);
   ib_uverbs_ex_create_cq_resp response{};
   response.base.cq_handle = context.next_handle();
   response.base.cqe = cq->capacity();
@@ -43,8 +41,7 @@ void ex_create_cq(Call& call) {
 void resize_cq(Call& call) {
   const auto request = call.request<ib_uverbs_resize_cq>();
   const auto cq = call.context.find<Cq>(request.cq_handle);
-  Cq::check_entries(request.cqe);
-  cq->resize(request.cqe, call.driver_request<mlx4_ib_resize_cq>().buf_addr);
+  call.context.driver.resize_cq(call, *cq, request.cqe);
   call.respond(ib_uverbs_resize_cq_resp{.cqe = cq->capacity()});
 }
 
@@ -58,11 +55,11 @@ template <class Request>
 void create_srq_from(Call& call, const Request& request) {
   Context& context = call.context;
   context.require_started();
-  auto srq = driver::create_srq(call, {.pd = context.find<Pd>(request.pd_handle),
-                                       .max_wr = request.max_wr,
-                                       .max_sge = request.max_sge,
-                                       .cookie = request.user_handle,
-                                       .async_file = context.default_async_file});
+  auto srq = context.driver.create_srq(call, {.pd = context.find<Pd>(request.pd_handle),
+                                              .max_wr = request.max_wr,
+                                              .max_sge = request.max_sge,
+                                              .cookie = request.user_handle,
+                                              .async_file = context.default_async_file});
   call.respond(ib_uverbs_create_srq_resp{
       .srq_handle = context.next_handle(), .max_wr = srq->max_wr(), .max_sge = srq->max_sge()});
   context.add(std::move(srq));

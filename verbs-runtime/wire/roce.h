@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "verbs-runtime/base/memory.h"
-#include "verbs-runtime/device/port.h"
+#include "verbs-runtime/wire/addresses.h"
 
 namespace runtime::wire {
 

@@ -1,7 +1,7 @@
 # make fuzz-device [FUZZ_SECONDS=600] [FUZZ_CXX=clang++], or fuzz-device-{uverbs,rdma_cm,queues}
 device_fuzzers = tests/device/fuzz/uverbs tests/device/fuzz/rdma_cm tests/device/fuzz/queues
 device_fuzz_objects = $(patsubst %.cpp,tests/device/fuzz/objects/%.o, \
-  $(runtime_units) tests/device/fuzz/machine.cpp tests/device/fuzz/objects.cpp)
+  $(filter %.cpp,$(runtime_sources)) tests/device/fuzz/machine.cpp tests/device/fuzz/objects.cpp)
 device_fuzz_pch = tests/device/fuzz/objects/context.pch
 device_fuzz_cxx = $(FUZZ_CXX) $(AM_CPPFLAGS) $(LIBNL_CFLAGS) $(PCAP_CFLAGS) -std=c++20 -O1 -g1 \
   -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
@@ -17,8 +17,6 @@ tests/device/fuzz/objects/%.o: %.cpp $(device_fuzz_pch)
 
 $(patsubst %,tests/device/fuzz/objects/%.o,$(device_fuzzers) tests/device/fuzz/machine \
   tests/device/fuzz/objects): tests/device/fuzz/machine.h tests/device/fuzz/objects.h
-
-$(runtime_units:%.cpp=tests/device/fuzz/objects/%.o): $(runtime_sources)
 
 $(device_fuzzers): %: tests/device/fuzz/objects/%.o $(device_fuzz_objects)
 	$(AM_V_GEN)$(device_fuzz_cxx) -o $@ $^ $(LIBNL_LIBS) $(PCAP_LIBS)

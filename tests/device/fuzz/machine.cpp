@@ -12,7 +12,8 @@ struct Lasting {
   Lasting() { std::signal(SIGPIPE, SIG_IGN); }
 
   EventLoop loop;
-  Port ports[2] = {{loop, Link::kRoce}, {loop, Link::kInfiniband}};
+  Port ports[2] = {{loop, mlx4::driver().adapter(), Link::kRoce},
+                   {loop, mlx4::driver().adapter(), Link::kInfiniband}};
   FileTable files{loop};
 };
 
@@ -123,7 +124,9 @@ void Client::damage(Input& input, uint64_t address, size_t length) {
 Machine::Machine(Input& input)
     : files(lasting().files), fabric(lasting().loop, input.one_of(lasting().ports)) {
   if (input.byte() & 1) {
-    fabric.capture = [](Bytes frame) { ensure(frame.size() <= kMaxFrame, "a frame fits a link"); };
+    fabric.capture = [](Bytes frame) {
+      ensure(frame.size() <= mlx4::driver().adapter().limits.frame_bytes, "a frame fits a link");
+    };
   }
 }
 

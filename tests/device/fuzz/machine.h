@@ -1,7 +1,7 @@
 // What the fuzzers put around the device: an input to choose from, and clients that are arrays.
 #pragma once
 
-#include "verbs-runtime/uverbs/context.h"
+#include "verbs-runtime/mlx4/driver.h"
 
 namespace fuzz {
 

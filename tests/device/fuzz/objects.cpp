@@ -1,8 +1,6 @@
 #include "tests/device/fuzz/objects.h"
 
-#include <rdma/mlx4-abi.h>
-
-#include "verbs-runtime/device/qp.h"
+#include "verbs-runtime/mlx4/queues.h"
 
 namespace fuzz {
 
@@ -18,14 +16,15 @@ uint64_t queue_record(size_t index) {
 
 Objects::Objects(Machine& machine)
     : client(machine.new_client()),
-      context(std::make_shared<Context>(machine.fabric, machine.files, Abi::kIoctl)) {
+      context(
+          std::make_shared<Context>(machine.fabric, mlx4::driver(), machine.files, Abi::kIoctl)) {
   Fabric& fabric = machine.fabric;
   const auto keep = [this](auto object) {
     context->add(object);
     return object;
   };
   const auto place = [this](size_t index) {
-    return QueueMemory{client, queue_buffer(index), queue_record(index)};
+    return mlx4::QueueMemory{client, queue_buffer(index), queue_record(index)};
   };
   context->started = true;
   context->open_event_file(*client, EventFile::Kind::kAsync);
@@ -37,11 +36,10 @@ Objects::Objects(Machine& machine)
       .entries = 15,
       .channel = context->event_file(*client, channel, EventFile::Kind::kCompletion),
       .async_file = events};
-  const auto own_cq =
-      keep(std::make_shared<Cq>(fabric, context->doorbells, cq_setup, place(kCqIndex)));
+  const auto own_cq = keep(mlx4::make_cq(*context, cq_setup, place(kCqIndex)));
   cq = own_cq.get();
   const Srq::Setup srq_setup{pd, (1 << kLogEntries) - 1, kReceiveSegments, 0, events};
-  const auto srq = keep(std::make_shared<Srq>(fabric, srq_setup, place(kSrqIndex)));
+  const auto srq = keep(mlx4::make_srq(*context, srq_setup, place(kSrqIndex)));
 
   const uint32_t rights =
       kLocalWrite | kRemoteRead | kRemoteWrite | kRemoteAtomic | IB_UVERBS_ACCESS_MW_BIND;
@@ -60,8 +58,7 @@ Objects::Objects(Machine& machine)
     setup.async_file = events;
     const mlx4_ib_create_qp layout{queue_buffer(qps.size()), queue_record(qps.size()), kLogEntries,
                                    kLogStride};
-    qps.push_back(
-        keep(std::make_shared<Qp>(fabric, context->doorbells, setup, client, layout)).get());
+    qps.push_back(keep(mlx4::make_qp(*context, setup, client, layout)).get());
   }
 }
 
@@ -79,8 +76,8 @@ void connect(Qp& qp, uint32_t peer_qpn) {
   qp.fabric.port.gid(0)->copy_to(qp.attributes.dest.dgid);
   for (uint32_t index = 0; index < 1 << kLogEntries; ++index) {
     const uint32_t not_posted = htobe32(mlx4::ControlSegment::kOwner);
-    qp.send_queue.memory().write(qp.send_queue.next_address() + (index << kLogStride), &not_posted,
-                                 sizeof not_posted);
+    qp.send_ring->memory().write(qp.send_ring->telltale_address() + (index << kLogStride),
+                                 &not_posted, sizeof not_posted);
   }
   qp.enter(QpState::kRts);
 }

@@ -1,26 +1,14 @@
 // Fuzzes work queue entries and doorbell records. Two clients post to each other, and the device
 // may touch no memory of theirs but their queues and what their keys grant.
 #include "tests/device/fuzz/objects.h"
-#include "verbs-runtime/device/qp.h"
+#include "verbs-runtime/mlx4/formats.h"
 
 namespace fuzz {
 namespace {
 
 using mlx4::DataSegment;
-using mlx4::Opcode;
 
 constexpr uint32_t kEntries = 1 << kLogEntries, kStride = 1 << kLogStride;
-constexpr Opcode kOpcodes[] = {Opcode::kSend,
-                               Opcode::kSendImmediate,
-                               Opcode::kSendInvalidate,
-                               Opcode::kWrite,
-                               Opcode::kWriteImmediate,
-                               Opcode::kRead,
-                               Opcode::kCompareSwap,
-                               Opcode::kFetchAdd,
-                               Opcode::kBind,
-                               Opcode::kLocalInvalidate,
-                               Opcode::kNop};
 
 void check_access(uint64_t address, uint64_t length, bool writes) {
   const auto within = [&](uint64_t start, uint64_t size) {
@@ -117,7 +105,7 @@ class Session {
 
   void post_send(Side& side, const Side& peer, size_t index) {
     Qp& qp = *side.qps[index];
-    const WorkRequest shape{.opcode = input_.one_of(kOpcodes)};
+    const WorkRequest shape{.opcode = input_.one_of(mlx4::kOpcodes)};
     entry_.assign(sizeof(mlx4::ControlSegment), 0);
     if (qp.type() == IB_UVERBS_QPT_UD) append(datagram(qp, *peer.qps[index]));
     if (shape.is_write() || shape.has_answer())
@@ -134,7 +122,7 @@ class Session {
     const uint32_t slot = side.sent[index]++;
     const mlx4::ControlSegment control{
         .owner_opcode = htobe32((slot & kEntries ? mlx4::ControlSegment::kOwner : 0) |
-                                static_cast<uint32_t>(shape.opcode)),
+                                mlx4::code_of(shape.opcode)),
         .fence_size = static_cast<uint8_t>(entry_.size() / 16),
         .flags = htobe32(input_.byte()),
         .immediate = any_key(peer)};

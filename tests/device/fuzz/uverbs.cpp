@@ -3,6 +3,7 @@
 
 #include "tests/device/fuzz/objects.h"
 #include "verbs-runtime/device/qp.h"
+#include "verbs-runtime/mlx4/driver.h"
 #include "verbs-runtime/uverbs/commands.h"
 #include "verbs-runtime/uverbs/methods.h"
 
@@ -21,7 +22,8 @@ class Session {
       for (Qp* qp : own_.qps) connect(*qp, qp->number);
     }
     if (input.byte() == 1)
-      own_.context = std::make_shared<Context>(machine.fabric, machine.files, Abi::kIoctl);
+      own_.context =
+          std::make_shared<Context>(machine.fabric, mlx4::driver(), machine.files, Abi::kIoctl);
   }
 
   void step() {

@@ -4,43 +4,77 @@
 
 #include <endian.h>
 
-#include <cstddef>
-#include <cstdint>
+#include <memory>
+
+#include "verbs-runtime/device/work.h"
 
 namespace runtime::mlx4 {
+
+// Where a client keeps a queue and its doorbell record.
+struct QueueMemory {
+  std::shared_ptr<Memory> memory;
+  uint64_t buffer = 0, record = 0;
+};
 
 // Offsets in the doorbell page.
 constexpr size_t kSendDoorbell = 0x14;
 constexpr size_t kCqDoorbell = 0x20;
 
-enum class Opcode : uint8_t {
-  kNop = 0x00,
-  kSendInvalidate = 0x01,
-  kWrite = 0x08,
-  kWriteImmediate = 0x09,
-  kSend = 0x0a,
-  kSendImmediate = 0x0b,
-  kRead = 0x10,
-  kCompareSwap = 0x11,
-  kFetchAdd = 0x12,
-  kBind = 0x18,
-  kLocalInvalidate = 0x1b,
-};
+// The low bits of a control segment's first word, and of a send queue's CQE's last byte.
+constexpr uint8_t code_of(Opcode opcode) {
+  switch (opcode) {
+    // clang-format off
+    case Opcode::kNop: return 0x00;
+    case Opcode::kSendInvalidate: return 0x01;
+    case Opcode::kWrite: return 0x08;
+    case Opcode::kWriteImmediate: return 0x09;
+    case Opcode::kSend: return 0x0a;
+    case Opcode::kSendImmediate: return 0x0b;
+    case Opcode::kRead: return 0x10;
+    case Opcode::kCompareSwap: return 0x11;
+    case Opcode::kFetchAdd: return 0x12;
+    case Opcode::kBind: return 0x18;
+    case Opcode::kLocalInvalidate: return 0x1b;
+      // clang-format on
+  }
+  return 0;
+}
 
-// The syndrome of a completion.
-enum class Status : uint8_t {
-  kOk = 0x00,
-  kLocalLength = 0x01,
-  kLocalOperation = 0x02,
-  kLocalProtection = 0x04,
-  kFlushed = 0x05,
-  kBindError = 0x06,
-  kRemoteInvalidRequest = 0x12,
-  kRemoteAccess = 0x13,
-  kRemoteOperation = 0x14,
-  kNoAnswer = 0x15,
-  kReceiverNotReady = 0x16,
-};
+constexpr Opcode kOpcodes[] = {Opcode::kSend,
+                               Opcode::kSendImmediate,
+                               Opcode::kSendInvalidate,
+                               Opcode::kWrite,
+                               Opcode::kWriteImmediate,
+                               Opcode::kRead,
+                               Opcode::kCompareSwap,
+                               Opcode::kFetchAdd,
+                               Opcode::kBind,
+                               Opcode::kLocalInvalidate,
+                               Opcode::kNop};
+
+constexpr uint8_t syndrome_of(Status status) {
+  switch (status) {
+    // clang-format off
+    case Status::kOk: return 0x00;
+    case Status::kLocalLength: return 0x01;
+    case Status::kLocalOperation: return 0x02;
+    case Status::kLocalProtection: return 0x04;
+    case Status::kFlushed: return 0x05;
+    case Status::kBindError: return 0x06;
+    case Status::kRemoteInvalidRequest: return 0x12;
+    case Status::kRemoteAccess: return 0x13;
+    case Status::kRemoteOperation: return 0x14;
+    case Status::kNoAnswer: return 0x15;
+    case Status::kReceiverNotReady: return 0x16;
+      // clang-format on
+  }
+  return 0;
+}
+
+// Where the service level starts in the word that it shares with other things.
+constexpr uint32_t service_level_shift(bool roce) {
+  return roce ? 29 : 28;
+}
 
 struct ControlSegment {
   static constexpr uint32_t kOwner = 1U << 31, kOpcodeMask = 0x1f;
@@ -125,7 +159,7 @@ struct Cqe {
   uint32_t length;
   uint16_t wqe_index;
   uint8_t vendor_error;
-  Status status;
+  uint8_t syndrome;
   uint8_t reserved;
   uint8_t time_low[2];
   uint8_t owner_opcode;

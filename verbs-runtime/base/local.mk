@@ -1,0 +1,7 @@
+runtime_sources += \
+  verbs-runtime/base/error.h \
+  verbs-runtime/base/event_loop.cpp verbs-runtime/base/event_loop.h \
+  verbs-runtime/base/fd.h \
+  verbs-runtime/base/file.cpp verbs-runtime/base/file.h \
+  verbs-runtime/base/memory.h \
+  verbs-runtime/base/numbered.h

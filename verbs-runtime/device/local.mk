@@ -1,0 +1,23 @@
+runtime_sources += \
+  verbs-runtime/device/adapter.h \
+  verbs-runtime/device/connected.cpp \
+  verbs-runtime/device/cq.cpp verbs-runtime/device/cq.h \
+  verbs-runtime/device/datagrams.cpp \
+  verbs-runtime/device/doorbells.cpp verbs-runtime/device/doorbells.h \
+  verbs-runtime/device/event_file.cpp verbs-runtime/device/event_file.h \
+  verbs-runtime/device/fabric.cpp verbs-runtime/device/fabric.h \
+  verbs-runtime/device/flow_match.cpp verbs-runtime/device/flow_match.h \
+  verbs-runtime/device/gid_table.h \
+  verbs-runtime/device/keys.cpp verbs-runtime/device/keys.h \
+  verbs-runtime/device/object.h \
+  verbs-runtime/device/port.cpp verbs-runtime/device/port.h \
+  verbs-runtime/device/qp.cpp verbs-runtime/device/qp.h \
+  verbs-runtime/device/qp_attributes.cpp verbs-runtime/device/qp_attributes.h \
+  verbs-runtime/device/requester.cpp \
+  verbs-runtime/device/rings.h \
+  verbs-runtime/device/spans.cpp verbs-runtime/device/spans.h \
+  verbs-runtime/device/srq.cpp verbs-runtime/device/srq.h \
+  verbs-runtime/device/steering.cpp verbs-runtime/device/steering.h \
+  verbs-runtime/device/transports.h \
+  verbs-runtime/device/work.h \
+  verbs-runtime/device/work_request.cpp verbs-runtime/device/work_request.h

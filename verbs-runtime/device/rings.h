@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The queues that a client keeps in its own memory. Each vendor has its formats behind these.
+#pragma once
+
+#include <rdma/ib_user_ioctl_verbs.h>
+
+#include "verbs-runtime/device/work.h"
+
+namespace runtime {
+
+class SendRing {
+ public:
+  virtual ~SendRing() = default;
+
+  virtual Memory& memory() const = 0;
+  virtual void reset() = 0;
+  // Of the request at the head.
+  virtual uint32_t index() const = 0;
+
+  // One word tells whether there is a request at the head, so that many queues can be read at once.
+  virtual uint64_t telltale_address() const = 0;
+  virtual bool is_posted(uint32_t telltale) const = 0;
+
+  struct Batch {
+    uint32_t requests = 0;
+    bool more = false;
+    bool fault = false;
+  };
+  // Copies some of the posted requests. The copy lasts until the next fetch() of any queue.
+  virtual Batch fetch() = 0;
+  // Both act on the request at the head, which must have been fetched.
+  virtual Status decode(ib_uverbs_qp_type type, WorkRequest& request) const = 0;
+  virtual void pop() = 0;
+};
+
+class ReceiveRing {
+ public:
+  enum class Taken { kEntry, kEmpty, kFault };
+
+  virtual ~ReceiveRing() = default;
+
+  // In requests, and in scatter entries for each.
+  virtual uint32_t capacity() const = 0;
+  virtual uint32_t list_length() const = 0;
+  // Of an SRQ, as of the last take().
+  virtual uint32_t posted() const = 0;
+
+  virtual void reset() = 0;
+  virtual Taken take(ReceiveRequest& request) = 0;
+  // Undoes the last take().
+  virtual void put_back(const ReceiveRequest& request) = 0;
+};
+
+// Positions are running counts of entries.
+class CompletionRing {
+ public:
+  // What the client has told of its polling and its arming.
+  struct Progress {
+    uint64_t consumed, armed_at;
+    bool armed_for_any, armed_for_solicited;
+    // Moves on when the client takes an event. Until then, arming does nothing.
+    uint32_t arming;
+  };
+
+  virtual ~CompletionRing() = default;
+
+  virtual uint32_t slots() const = 0;
+  virtual std::optional<Progress> progress(uint64_t produced) const = 0;
+  // The client sees all of them or none. False if the memory has gone.
+  virtual bool write(uint64_t position, std::span<const Completion> completions) = 0;
+  // Takes up one position, for an entry that sends the client to the new buffer.
+  virtual void move(uint64_t position, uint64_t buffer, uint32_t slots) = 0;
+};
+
+}  // namespace runtime

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "verbs-runtime/device/event_file.h"
+#include "verbs-runtime/device/object.h"
+#include "verbs-runtime/device/rings.h"
+
+namespace runtime {
+
+class Fabric;
+
+class Srq : public Object {
+ public:
+  static constexpr uint16_t kType = UVERBS_OBJECT_SRQ;
+
+  struct Setup {
+    std::shared_ptr<Pd> pd;
+    uint32_t max_wr = 0, max_sge = 0;
+    uint64_t cookie = 0;
+    std::shared_ptr<EventFile> async_file;
+  };
+
+  Srq(Fabric& fabric, const Setup& setup, std::unique_ptr<ReceiveRing> ring);
+
+  uint32_t max_wr() const { return ring_->capacity(); }
+  uint32_t max_sge() const { return ring_->list_length(); }
+  uint32_t limit() const { return limit_; }
+  void arm(uint32_t limit);
+  ReceiveRing::Taken take(ReceiveRequest& request);
+  void put_back(const ReceiveRequest& request) { ring_->put_back(request); }
+
+  const Number<Srq> number;
+  const std::shared_ptr<Pd> pd;
+  EventSource async_events;
+
+ private:
+  std::unique_ptr<ReceiveRing> ring_;
+  uint32_t limit_ = 0;
+};
+
+}  // namespace runtime

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Work requests and completions, in no vendor's format. Numbers are in host order.
+#pragma once
+
+#include <optional>
+
+#include "verbs-runtime/device/spans.h"
+#include "verbs-runtime/wire/addresses.h"
+
+namespace runtime {
+
+enum class Opcode : uint8_t {
+  kNop,
+  kSend,
+  kSendImmediate,
+  kSendInvalidate,
+  kWrite,
+  kWriteImmediate,
+  kRead,
+  kCompareSwap,
+  kFetchAdd,
+  kBind,
+  kLocalInvalidate,
+};
+
+enum class Status : uint8_t {
+  kOk,
+  kLocalLength,
+  kLocalOperation,
+  kLocalProtection,
+  kFlushed,
+  kBindError,
+  kRemoteInvalidRequest,
+  kRemoteAccess,
+  kRemoteOperation,
+  kNoAnswer,
+  kReceiverNotReady,
+};
+
+struct ScatterEntry {
+  uint64_t address;
+  uint32_t length, key;
+};
+
+// Bytes of a send request: those that an entry points to, or those that the request holds itself.
+struct Piece {
+  ScatterEntry entry;
+  const uint8_t* inline_data = nullptr;
+};
+
+struct WindowBinding {
+  uint32_t new_key, region_key;
+  uint64_t address, length;
+  uint32_t access;  // enum ib_uverbs_access_flags
+  bool type2, zero_based;
+};
+
+struct DatagramAddress {
+  uint32_t pd_number;
+  uint16_t dlid;
+  uint8_t service_level;
+  bool global;
+  uint8_t gid_index, hop_limit, traffic_class;
+  uint32_t flow_label;
+  Gid dgid;
+  uint32_t qpn, qkey;
+};
+
+struct WorkRequest {
+  Opcode opcode = Opcode::kNop;
+  bool signalled = false, solicited = false;
+  uint32_t immediate = 0;  // or the key to invalidate
+  uint64_t remote_address = 0;
+  uint32_t remote_key = 0;
+  uint64_t swap_or_add = 0, compare = 0;
+  WindowBinding bind{};
+  DatagramAddress datagram{};
+  std::vector<Piece> pieces;
+
+  // The pieces, once their keys have been checked: what is sent, or where the answer goes.
+  Spans data;
+  uint32_t length = 0;
+
+  bool is_atomic() const { return opcode == Opcode::kCompareSwap || opcode == Opcode::kFetchAdd; }
+  bool is_write() const { return opcode == Opcode::kWrite || opcode == Opcode::kWriteImmediate; }
+  bool is_local() const {
+    return opcode == Opcode::kNop || opcode == Opcode::kBind || opcode == Opcode::kLocalInvalidate;
+  }
+  bool has_answer() const { return opcode == Opcode::kRead || is_atomic(); }
+  bool has_immediate() const {
+    return opcode == Opcode::kSendImmediate || opcode == Opcode::kWriteImmediate;
+  }
+};
+
+struct ReceiveRequest {
+  static constexpr uint32_t kLongestList = 32;
+
+  uint32_t index = 0;  // in its queue
+  uint32_t count = 0;
+  ScatterEntry entries[kLongestList];
+};
+
+struct Completion {
+  bool of_send_queue = false;
+  Status status = Status::kOk;
+  Opcode opcode = Opcode::kSend;  // for a receive, the sender's
+  uint32_t qpn = 0;
+  uint32_t index = 0;  // of the request, in its queue
+  uint32_t length = 0;
+  std::optional<uint64_t> time;
+
+  // Of a message that was received.
+  uint32_t immediate = 0;
+  uint32_t source_qpn = 0;
+  uint16_t source_lid = 0;
+  uint8_t service_level = 0;
+  bool has_grh = false;
+};
+
+}  // namespace runtime

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// A receive queue: scatter lists of one stride, and a count of them in a doorbell record.
+#pragma once
+
+#include "verbs-runtime/device/rings.h"
+#include "verbs-runtime/mlx4/formats.h"
+
+namespace runtime::mlx4 {
+
+class Receives final : public ReceiveRing {
+ public:
+  // An SRQ is linked: its entries each start with the index of the next.
+  Receives(QueueMemory place, uint32_t size, uint32_t segments, bool linked);
+
+  uint32_t stride() const;
+  uint64_t bytes() const { return uint64_t{size_} * stride(); }
+  void move_to(uint64_t buffer) { place_.buffer = buffer; }
+
+  uint32_t capacity() const override { return linked_ ? size_ - 1 : size_; }
+  uint32_t list_length() const override { return segments_; }
+  uint32_t posted() const override { return static_cast<uint16_t>(head_ - taken_); }
+  void reset() override { head_ = taken_ = next_ = 0; }
+  Taken take(ReceiveRequest& request) override;
+  void put_back(const ReceiveRequest& request) override {
+    --taken_;
+    next_ = request.index;
+  }
+
+ private:
+  QueueMemory place_;
+  uint32_t size_, segments_;
+  bool linked_;
+  uint16_t head_ = 0, taken_ = 0, next_ = 0;
+};
+
+}  // namespace runtime::mlx4

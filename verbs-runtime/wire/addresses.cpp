@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "verbs-runtime/wire/addresses.h"
+
+#include <endian.h>
+#include <netinet/in.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace runtime {
+
+namespace {
+
+constexpr uint8_t kMappedPrefix[12] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+
+}  // namespace
+
+Gid Gid::from(const void* sixteen_bytes) {
+  Gid gid;
+  std::memcpy(gid.raw.data(), sixteen_bytes, gid.raw.size());
+  return gid;
+}
+
+Gid Gid::from_ipv4(const void* four_bytes) {
+  Gid gid;
+  std::memcpy(gid.raw.data(), kMappedPrefix, sizeof kMappedPrefix);
+  std::memcpy(gid.raw.data() + sizeof kMappedPrefix, four_bytes, 4);
+  return gid;
+}
+
+Gid Gid::loopback(bool ipv4) {
+  const uint32_t address = htobe32(INADDR_LOOPBACK);
+  return ipv4 ? from_ipv4(&address) : from(&in6addr_loopback);
+}
+
+void Gid::copy_to(void* sixteen_bytes) const {
+  std::memcpy(sixteen_bytes, raw.data(), raw.size());
+}
+
+bool Gid::is_ipv4() const {
+  return std::memcmp(raw.data(), kMappedPrefix, sizeof kMappedPrefix) == 0;
+}
+
+bool Gid::is_any() const {
+  return std::all_of(raw.begin() + (is_ipv4() ? 12 : 0), raw.end(),
+                     [](uint8_t byte) { return byte == 0; });
+}
+
+}  // namespace runtime
