@@ -11,6 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Callable
 
+from include_order import check_include_order
 from tidy import clang_tidy
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -76,6 +77,10 @@ def main() -> int:
             command("clang-format", "--dry-run", "--Werror"),
             files["source"] + files["header"],
         ),
+        "include-order": (
+            lambda sources: check_include_order(ROOT, sources),
+            files["source"] + files["header"],
+        ),
         "shellcheck": (command("shellcheck", "--external-sources"), files["shell"]),
         "flake8": (command("flake8"), files["python"]),
         "mypy": (mypy, typed),
@@ -85,7 +90,7 @@ def main() -> int:
     for name in arguments.linters.split() or linters:
         if name not in linters:
             sys.exit(f"lint: no linter {name}; there are {', '.join(linters)}")
-        if not shutil.which(name):
+        if name != "include-order" and not shutil.which(name):
             sys.exit(f"lint: {name} is missing: apt-get install {name}")
         run, inputs = linters[name]
         start = time.monotonic()
