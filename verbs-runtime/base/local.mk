@@ -4,4 +4,5 @@ runtime_sources += \
   verbs-runtime/base/fd.h \
   verbs-runtime/base/file.cpp verbs-runtime/base/file.h \
   verbs-runtime/base/memory.h \
-  verbs-runtime/base/numbered.h
+  verbs-runtime/base/numbered.h \
+  verbs-runtime/base/shared_memory.cpp verbs-runtime/base/shared_memory.h

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "verbs-runtime/base/event_loop.h"
+#include "verbs-runtime/base/shared_memory.h"
 
 namespace runtime {
 
@@ -19,7 +20,7 @@ class Doorbells {
   virtual ~Doorbells();
 
   // What the client maps to ring them.
-  virtual const Fd& file() const = 0;
+  virtual const SharedMemory& page() const = 0;
 
   // Wakes the QPs that were posted to, and announces completions to newly armed CQs. Unless
   // `thorough`, the search for overwritten rings may be put off.

@@ -2,23 +2,22 @@
 // One page, with a word for the last QP that was posted to and one for the last CQ that was armed.
 #pragma once
 
+#include "verbs-runtime/base/memory.h"
 #include "verbs-runtime/device/doorbells.h"
 
 namespace runtime::mlx4 {
 
 class DoorbellPage final : public Doorbells {
  public:
-  explicit DoorbellPage(Fabric& fabric);
-  ~DoorbellPage() override;
+  explicit DoorbellPage(Fabric& fabric) : Doorbells(fabric), page_("uverbs0", kPageSize) {}
 
-  const Fd& file() const override { return file_; }
+  const SharedMemory& page() const override { return page_; }
 
  private:
   Rung take_rings() override;
   uint32_t take(size_t offset);
 
-  Fd file_;
-  uint32_t* words_;
+  SharedMemory page_;
 };
 
 }  // namespace runtime::mlx4

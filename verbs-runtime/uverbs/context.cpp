@@ -9,9 +9,7 @@ namespace runtime {
 
 Fd Context::open(Fabric& fabric, const Driver& driver, FileTable& files, Abi abi) {
   const auto context = std::make_shared<Context>(fabric, driver, files, abi);
-  // Appending to the sealed page fails, so a write() that is not trapped rings no bell.
-  Fd stand_in = context->doorbells->file().reopen(O_RDWR | O_APPEND);
-  require(static_cast<bool>(stand_in), ENFILE);
+  Fd stand_in = context->doorbells->page().open_for_client();
   files.add_until_closed(stand_in, context);
   return stand_in;
 }
