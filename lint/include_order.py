@@ -8,6 +8,7 @@ from pathlib import Path
 # to the longest name that it lies under.
 ORDER: dict[str, list[str]] = {
     "abi-model": [],
+    "dma-exchange": [],
     "uverbs-report": [],
 
     "vg-uverbs/base": [],
@@ -20,7 +21,8 @@ ORDER: dict[str, list[str]] = {
 
     "verbs-runtime/base": [],
     "verbs-runtime/wire": ["verbs-runtime/base"],
-    "verbs-runtime/device": ["verbs-runtime/wire"],
+    "verbs-runtime/shadow": ["verbs-runtime/base", "dma-exchange"],
+    "verbs-runtime/device": ["verbs-runtime/wire", "verbs-runtime/shadow"],
     "verbs-runtime/cm": ["verbs-runtime/device"],
     "verbs-runtime/uverbs": ["verbs-runtime/device"],
     "verbs-runtime/mlx4": ["verbs-runtime/uverbs"],

@@ -2,6 +2,7 @@
 runtime_sources =
 include verbs-runtime/base/local.mk
 include verbs-runtime/wire/local.mk
+include verbs-runtime/shadow/local.mk
 include verbs-runtime/device/local.mk
 include verbs-runtime/cm/local.mk
 include verbs-runtime/uverbs/local.mk

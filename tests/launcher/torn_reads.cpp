@@ -24,6 +24,7 @@ struct TearingMemory : Memory {
   }
   size_t scatter(std::span<const iovec>, const void*, size_t) override { return 0; }
   bool mapped(uint64_t, uint64_t, bool) override { return true; }
+  uint32_t process() const override { return 1; }
 
   uint32_t count = 0;
   int bytes_until_store = -1;

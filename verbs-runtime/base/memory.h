@@ -19,6 +19,8 @@ inline iovec range(uint64_t address, size_t length) {
   return {reinterpret_cast<void*>(address), length};
 }
 
+class Shadow;
+
 class Memory {
  public:
   static constexpr size_t kMaxRanges = 1024;
@@ -33,6 +35,7 @@ class Memory {
   virtual bool mapped(uint64_t address, uint64_t length, bool writable) = 0;
   // False once the process has ended or run another program.
   virtual bool alive() { return true; }
+  virtual uint32_t process() const = 0;
 
   bool read(uint64_t address, void* into, size_t length) {
     const iovec whole = range(address, length);
@@ -92,6 +95,9 @@ class Memory {
     }
     return true;
   }
+
+  // Null unless the process runs under the tool.
+  Shadow* shadow = nullptr;
 };
 
 }  // namespace runtime

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // RC and UC: finds the peer, and acts as its responder.
+#include "verbs-runtime/device/atomics.h"
 #include "verbs-runtime/device/fabric.h"
 #include "verbs-runtime/device/transports.h"
 
@@ -99,19 +100,11 @@ class Responder {
     return settle(copy(source, request_.data), Fault::kSource);
   }
 
-  // Atomic among the device's own operations, as IBV_ATOMIC_HCA promises.
   Status atomic() {
     if (request_.remote_address % sizeof original_ != 0) return invalid_request();
     Spans target;
     if (const Status status = reach(kRemoteAtomic, target); status != Status::kOk) return status;
-    Memory& memory = *target[0].memory;
-    if (!memory.read(target[0].address, &original_, sizeof original_)) return access_error();
-    const bool adds = request_.opcode == Opcode::kFetchAdd;
-    const uint64_t result = request_.swap_or_add + (adds ? original_ : 0);
-    if ((adds || original_ == request_.compare) &&
-        !memory.write(target[0].address, &result, sizeof result))
-      return access_error();
-    return settle(copy({own_bytes(&original_, sizeof original_)}, request_.data), Fault::kSource);
+    return settle(run_atomic(request_, target[0], original_), Fault::kSource);
   }
 
   Qp& qp_;

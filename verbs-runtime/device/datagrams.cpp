@@ -55,8 +55,8 @@ Status send_datagram(Qp& qp, const WorkRequest& request) {
   if (qp.fabric.is_watched()) qp.fabric.show(message);
 
   const auto header = wire::routing_header(message, roce && !gids.is_roce_v1(address.gid_index));
-  const Spans data{own_bytes(header.data(), global ? header.size() : 0),
-                   own_bytes(payload.data(), payload.size())};
+  Spans data = held_in(payload, request.data);
+  if (global) data.insert(data.begin(), own_bytes(header));
   const Arrival arrival{.opcode = request.opcode,
                         .immediate = message.immediate.value_or(0),
                         .solicited = request.solicited,
@@ -77,8 +77,9 @@ Status send_frame(Qp& qp, const WorkRequest& request) {
     return Status::kLocalLength;
   const std::vector<uint8_t> frame = contents(request.data);
   if (frame.empty()) return Status::kLocalProtection;
-  qp.fabric.show(frame);
-  qp.fabric.steering.deliver(frame);
+  const Spans data = held_in(frame, request.data);
+  qp.fabric.show(frame, data);
+  qp.fabric.steering.deliver(frame, data);
   return Status::kOk;
 }
 

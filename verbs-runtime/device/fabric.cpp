@@ -50,12 +50,12 @@ bool Fabric::is_addressed(uint16_t dlid, bool global, const Gid& dgid) const {
 }
 
 void Fabric::show(const wire::Message& message) {
-  wire::for_each_frame(message, [this](Bytes frame) { show(frame); });
+  wire::for_each_frame(message, [this](Bytes frame) { show(frame, {own_bytes(frame)}); });
 }
 
-void Fabric::show(Bytes frame) {
+void Fabric::show(Bytes frame, const Spans& data) {
   if (capture) capture(frame);
-  steering.sniff(frame);
+  steering.sniff(data);
 }
 
 void Fabric::broadcast(AsyncEvent event) {

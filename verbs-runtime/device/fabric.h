@@ -34,7 +34,8 @@ class Fabric {
   // Traffic is turned into frames only while somebody looks at them.
   bool is_watched() const { return capture || steering.has_sniffers(); }
   void show(const wire::Message& message);
-  void show(Bytes frame);
+  // `data` is where the frame's bytes come from.
+  void show(Bytes frame, const Spans& data);
 
   // An event of the port, for every client.
   void broadcast(AsyncEvent event);

@@ -71,7 +71,11 @@ std::optional<Span> Keys::reach(KeyUser user, uint32_t key, uint64_t address, ui
   if (!(access & kRemoteAccess) && !dynamic_cast<const Mr*>(found)) return std::nullopt;
   const std::optional<uint64_t> offset = offset_in(found->extent_, address, length);
   if (!offset) return std::nullopt;
-  return Span{found->extent_.memory.get(), found->extent_.start + *offset, length};
+  return Span{.memory = found->extent_.memory.get(),
+              .address = found->extent_.start + *offset,
+              .length = length,
+              .region = found->region_key(),
+              .access = access};
 }
 
 bool Keys::bind(KeyUser user, const WindowBinding& request) {

@@ -39,6 +39,7 @@ class Key : public Object {
  protected:
   friend class Keys;
   Key(Keys& keys, std::shared_ptr<Pd> pd);
+  virtual uint32_t region_key() const { return value_; }
 
   Number<Key> index_;
   uint32_t value_;  // the index, and a low byte that binding a window changes
@@ -71,6 +72,7 @@ class Mw : public Key {
 
  private:
   friend class Keys;
+  uint32_t region_key() const override { return region_->value(); }
   void unbind();
 
   bool type2_;

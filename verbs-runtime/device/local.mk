@@ -1,5 +1,7 @@
 runtime_sources += \
   verbs-runtime/device/adapter.h \
+  verbs-runtime/device/atomics.cpp verbs-runtime/device/atomics.h \
+  verbs-runtime/device/carrying.cpp verbs-runtime/device/carrying.h \
   verbs-runtime/device/connected.cpp \
   verbs-runtime/device/cq.cpp verbs-runtime/device/cq.h \
   verbs-runtime/device/datagrams.cpp \

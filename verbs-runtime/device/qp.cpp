@@ -137,7 +137,7 @@ Status Qp::receive(const Spans& data, const Arrival& arrival) {
   const uint64_t length = arrival.skipped + length_of(data);
   Spans list = arrival.target ? *arrival.target : Spans();
   Status status = arrival.target ? Status::kOk : scatter_list(request, length, list);
-  drop_front(list, arrival.skipped);
+  if (arrival.skipped != 0) list = slice(list, arrival.skipped, length);
   const Fault fault = status == Status::kOk ? copy(data, list) : Fault::kNone;
   if (fault == Fault::kDestination) status = Status::kLocalProtection;
   if (status != Status::kOk) {

@@ -1,86 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/spans.h"
 
+#include "verbs-runtime/device/carrying.h"
+
 namespace runtime {
 
 namespace {
 
-class OwnMemory : public Memory {
- public:
-  size_t gather(std::span<const iovec> ranges, void* into, size_t total) override {
-    auto* next = static_cast<uint8_t*>(into);
-    for (const iovec& part : ranges)
-      next = std::copy_n(static_cast<const uint8_t*>(part.iov_base), part.iov_len, next);
-    return total;
+// Makes one transfer for each run of spans in the same memory. The last `tail` bytes get a range of
+// their own.
+template <class Transfer>
+bool transfer_runs(std::span<const Span> spans, uint64_t length, uint64_t tail, Transfer transfer) {
+  constexpr size_t kRangesAtOnce = 64;
+  for (uint64_t done = 0; !spans.empty();) {
+    const Span& first = spans.front();
+    iovec ranges[kRangesAtOnce + 1];
+    size_t count = 0, size = 0;
+    do {
+      const Span& span = spans.front();
+      const uint64_t offset = done + size, tail_offset = length - std::min(tail, length);
+      const bool split = offset < tail_offset && tail_offset < offset + span.length;
+      const uint64_t front = split ? tail_offset - offset : span.length;
+      ranges[count++] = range(span.address, front);
+      if (split) ranges[count++] = range(span.address + front, span.length - front);
+      size += span.length;
+      spans = spans.subspan(1);
+    } while (count < kRangesAtOnce && !spans.empty() && spans.front().memory == first.memory &&
+             !first.held && !spans.front().held);
+    if (transfer(first, std::span<const iovec>(ranges, count), done, size) != size) return false;
+    done += size;
   }
-  size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override {
-    const auto* next = static_cast<const uint8_t*>(from);
-    for (const iovec& part : ranges) {
-      std::memcpy(part.iov_base, next, part.iov_len);
-      next += part.iov_len;
-    }
-    return total;
-  }
-  bool mapped(uint64_t, uint64_t, bool) override { return true; }
-};
+  return true;
+}
 
-class Cursor {
- public:
-  explicit Cursor(const Spans& spans) : spans_(spans) {}
-
-  bool read(uint8_t* into, size_t length) {
-    return advance(length, 0, [&](Memory& memory, auto ranges, size_t done, size_t size) {
-      return memory.gather(ranges, into + done, size);
-    });
-  }
-  bool write(const uint8_t* from, size_t length, size_t tail) {
-    return advance(length, tail, [&](Memory& memory, auto ranges, size_t done, size_t size) {
-      return memory.scatter(ranges, from + done, size);
-    });
-  }
-
- private:
-  // Makes one transfer for each run of spans in the same memory; `tail` bytes get a range of their
-  // own.
-  template <class Transfer>
-  bool advance(size_t length, size_t tail, Transfer transfer) {
-    constexpr size_t kRangesAtOnce = 64;
-    for (size_t done = 0; done < length;) {
-      if (index_ == spans_.size()) return false;
-      Memory* memory = spans_[index_].memory;
-      iovec ranges[kRangesAtOnce];
-      size_t count = 0, size = 0;
-      while (count < kRangesAtOnce && done + size < length && index_ < spans_.size() &&
-             spans_[index_].memory == memory) {
-        const Span& span = spans_[index_];
-        const size_t left = length - done - size;
-        const size_t part = std::min(span.length - offset_, left > tail ? left - tail : left);
-        if (part != 0) ranges[count++] = range(span.address + offset_, part);
-        size += part;
-        offset_ += part;
-        if (offset_ == span.length) {
-          ++index_;
-          offset_ = 0;
-        }
-      }
-      if (size != 0 && transfer(*memory, std::span<const iovec>(ranges, count), done, size) != size)
-        return false;
-      done += size;
-    }
-    return true;
-  }
-
-  const Spans& spans_;
-  size_t index_ = 0;
-  uint64_t offset_ = 0;
-};
+bool read(const Spans& spans, uint8_t* into, uint64_t length) {
+  return transfer_runs(spans, length, 0,
+                       [&](const Span& first, auto ranges, size_t done, size_t size) {
+                         if (!first.held) return first.memory->gather(ranges, into + done, size);
+                         std::copy_n(first.held, size, into + done);
+                         return size;
+                       });
+}
 
 }  // namespace
-
-Span own_bytes(const void* bytes, size_t length) {
-  static OwnMemory memory;
-  return {&memory, reinterpret_cast<uintptr_t>(bytes), length};
-}
 
 uint64_t length_of(const Spans& spans) {
   uint64_t length = 0;
@@ -88,31 +50,55 @@ uint64_t length_of(const Spans& spans) {
   return length;
 }
 
-void drop_front(Spans& spans, uint64_t bytes) {
-  for (Span& span : spans) {
-    const uint64_t part = std::min(bytes, span.length);
-    span.address += part;
-    span.length -= part;
-    bytes -= part;
+Spans slice(const Spans& spans, uint64_t offset, uint64_t length) {
+  Spans parts;
+  for (Span span : spans) {
+    const uint64_t skipped = std::min(offset, span.length);
+    offset -= skipped;
+    span.address += skipped;
+    if (span.held) span.held += skipped;
+    span.length = std::min(length, span.length - skipped);
+    length -= span.length;
+    if (span.length != 0) parts.push_back(span);
   }
+  return parts;
+}
+
+Spans held_in(Bytes bytes, Spans spans) {
+  for (Span& span : spans) {
+    span.held = bytes.data();
+    bytes = bytes.subspan(span.length);
+  }
+  return spans;
+}
+
+bool place(Bytes bytes, const Spans& to) {
+  constexpr size_t kTail = sizeof(uint64_t);
+  return transfer_runs(to, bytes.size(), kTail,
+                       [&](const Span& first, auto ranges, size_t done, size_t size) {
+                         return first.memory->scatter(ranges, bytes.data() + done, size);
+                       });
 }
 
 Fault copy(const Spans& from, const Spans& to) {
   alignas(kPageSize) static uint8_t bounce[128 * 1024];  // stays in the cache
-  constexpr size_t kTail = sizeof(uint64_t);
-  Cursor source(from), destination(to);
-  for (uint64_t left = length_of(from); left != 0;) {
-    const size_t size = std::min(left, sizeof bounce);
-    left -= size;
-    if (!source.read(bounce, size)) return Fault::kSource;
-    if (!destination.write(bounce, size, left == 0 ? kTail : 0)) return Fault::kDestination;
+  const uint64_t length = length_of(from);
+  for (uint64_t done = 0; done < length; done += sizeof bounce) {
+    const size_t size = std::min(length - done, sizeof bounce);
+    const Spans source = slice(from, done, size), destination = slice(to, done, size);
+    if (!read(source, bounce, size)) return Fault::kSource;
+    if (length_of(destination) != size) return Fault::kDestination;
+    // After the read, because Memcheck stores to the shadow first. Before the write, because the
+    // receiver may be watching the data.
+    carry_definedness(source, destination);
+    if (!place({bounce, size}, destination)) return Fault::kDestination;
   }
   return Fault::kNone;
 }
 
 std::vector<uint8_t> contents(const Spans& spans) {
   std::vector<uint8_t> bytes(length_of(spans));
-  if (!Cursor(spans).read(bytes.data(), bytes.size())) bytes.clear();
+  if (!read(spans, bytes.data(), bytes.size())) bytes.clear();
   return bytes;
 }
 

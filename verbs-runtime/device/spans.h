@@ -9,21 +9,34 @@
 namespace runtime {
 
 struct Span {
+  // Null for bytes that the device has made up.
   Memory* memory;
   uint64_t address;
   uint64_t length;
+  // The bytes of a source, if the device holds them already.
+  const uint8_t* held = nullptr;
+  // The MR that they were reached through, and the right that it took.
+  uint32_t region = 0;
+  uint32_t access = 0;
 };
 using Spans = std::vector<Span>;
 
-// Bytes of the device itself, such as inline data.
-Span own_bytes(const void* bytes, size_t length);
+// Such as a routing header.
+inline Span own_bytes(Bytes bytes) {
+  return {nullptr, 0, bytes.size(), bytes.data()};
+}
 
 uint64_t length_of(const Spans& spans);
-void drop_front(Spans& spans, uint64_t bytes);
+Spans slice(const Spans& spans, uint64_t offset, uint64_t length);
+// The same source, once `bytes` holds its contents.
+Spans held_in(Bytes bytes, Spans spans);
 
 enum class Fault { kNone, kSource, kDestination };
 
-// Copies all of `from`, which must fit. The last bytes land last, for readers that poll them.
+// Fills `to`, and tells no tool. The last bytes land last, for readers that poll them.
+bool place(Bytes bytes, const Spans& to);
+
+// Places all of `from`, which must fit, and carries its definedness along.
 Fault copy(const Spans& from, const Spans& to);
 
 // Empty on a fault.

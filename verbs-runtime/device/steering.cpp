@@ -8,8 +8,8 @@ namespace runtime {
 
 namespace {
 
-void hand_frame(Qp& qp, Bytes frame) {
-  if (qp.can_receive()) qp.receive({own_bytes(frame.data(), frame.size())}, {});
+void hand_frame(Qp& qp, const Spans& frame) {
+  if (qp.can_receive()) qp.receive(frame, {});
 }
 
 }  // namespace
@@ -78,16 +78,16 @@ std::vector<Qp*> Steering::members(const Gid& group) const {
   return found == groups_.end() ? std::vector<Qp*>() : found->second;
 }
 
-void Steering::sniff(Bytes frame) const {
+void Steering::sniff(const Spans& frame) const {
   for (const Flow* flow : sniffers_) hand_frame(*flow->qp_, frame);
 }
 
-void Steering::deliver(Bytes frame) const {
+void Steering::deliver(Bytes frame, const Spans& data) const {
   const bool multicast = frame[0] & 1;
   for (const Flow* flow : flows_) {
     if (!flow->match_.matches(frame) || (flow->kind_ == Flow::kMulticastDefault && !multicast))
       continue;
-    hand_frame(*flow->qp_, frame);
+    hand_frame(*flow->qp_, data);
     if (flow->traps_) return;
   }
 }

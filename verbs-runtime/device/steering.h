@@ -7,6 +7,7 @@
 #include "verbs-runtime/device/flow_match.h"
 #include "verbs-runtime/device/object.h"
 #include "verbs-runtime/device/port.h"
+#include "verbs-runtime/device/spans.h"
 
 namespace runtime {
 
@@ -43,9 +44,9 @@ class Steering {
   std::vector<Qp*> members(const Gid& group) const;
 
   bool has_sniffers() const { return !sniffers_.empty(); }
-  void sniff(Bytes frame) const;
+  void sniff(const Spans& frame) const;
   // By the flows other than sniffers.
-  void deliver(Bytes frame) const;
+  void deliver(Bytes frame, const Spans& data) const;
 
  private:
   friend class Flow;

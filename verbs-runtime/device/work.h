@@ -45,7 +45,7 @@ struct ScatterEntry {
 // Bytes of a send request: those that an entry points to, or those that the request holds itself.
 struct Piece {
   ScatterEntry entry;
-  const uint8_t* inline_data = nullptr;
+  std::optional<Span> inline_data;
 };
 
 struct WindowBinding {
@@ -73,6 +73,8 @@ struct WorkRequest {
   uint64_t remote_address = 0;
   uint32_t remote_key = 0;
   uint64_t swap_or_add = 0, compare = 0;
+  // Where the first of those two lies in the queue.
+  Span operand{};
   WindowBinding bind{};
   DatagramAddress datagram{};
   std::vector<Piece> pieces;

@@ -32,7 +32,7 @@ Status reach_data(const Qp& qp, WorkRequest& request) {
   for (const auto& [entry, inline_data] : request.pieces) {
     if (inline_data) {
       if (request.has_answer()) return Status::kLocalOperation;
-      request.data.push_back(own_bytes(inline_data, entry.length));
+      request.data.push_back(*inline_data);
       continue;
     }
     const auto span = qp.fabric.keys.reach(qp.user(), entry.key, entry.address, entry.length,

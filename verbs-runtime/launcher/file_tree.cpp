@@ -9,6 +9,7 @@
 
 #include <filesystem>
 
+#include "dma-exchange/exchange.h"
 #include "verbs-runtime/device/gid_table.h"
 
 namespace runtime {
@@ -125,6 +126,7 @@ void FileTree::populate() {
   put("/sys/class/infiniband_verbs/abi_version", std::to_string(IB_USER_VERBS_ABI_VERSION));
   put(verbs + "ibdev", identity.name);
   put(verbs + "abi_version", std::to_string(identity.abi_version));
+  put(verbs + dma_exchange::kAttribute, std::to_string(dma_exchange::kVersion));
   put(verbs + "dev", formatted("%u:%u", kUverbsNode.major, kUverbsNode.minor));
   fs::create_directory_symlink(root_ + pci, root_ + verbs + "device");
   put("/sys/class/misc/rdma_cm/abi_version", std::to_string(RDMA_USER_CM_ABI_VERSION));

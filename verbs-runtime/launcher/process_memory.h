@@ -17,6 +17,7 @@ class ThreadMemory : public Memory {
   size_t gather(std::span<const iovec> ranges, void* into, size_t total) override;
   size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override;
   bool mapped(uint64_t address, uint64_t length, bool writable) override;
+  uint32_t process() const override { return id_; }
 
   // The thread's address space, shared with all who asked for it before.
   std::shared_ptr<Memory> address_space() const;

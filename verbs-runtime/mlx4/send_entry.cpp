@@ -18,6 +18,10 @@ bool take(Bytes& rest, Segment& segment) {
   return true;
 }
 
+Span part_of(const Span& entry, const uint8_t* start, uint64_t length) {
+  return {entry.memory, entry.address + (start - entry.held), length, start};
+}
+
 bool take_address(Bytes& rest, bool roce, DatagramAddress& address) {
   DatagramSegment segment{};
   if (!take(rest, segment)) return false;
@@ -54,7 +58,7 @@ bool take_binding(Bytes& rest, WindowBinding& binding) {
 }
 
 // The segments between the control segment and the data, on a connected QP.
-bool take_headers(Bytes& rest, WorkRequest& request) {
+bool take_headers(const Span& entry, Bytes& rest, WorkRequest& request) {
   if (request.opcode == Opcode::kBind) return take_binding(rest, request.bind);
   if (request.opcode == Opcode::kLocalInvalidate) {
     InvalidateSegment segment{};
@@ -68,6 +72,7 @@ bool take_headers(Bytes& rest, WorkRequest& request) {
     request.remote_key = be32toh(segment.key);
   }
   if (request.is_atomic()) {
+    request.operand = part_of(entry, rest.data(), sizeof request.swap_or_add);
     AtomicSegment segment{};
     if (!take(rest, segment)) return false;
     request.swap_or_add = be64toh(segment.swap_or_add);
@@ -76,7 +81,7 @@ bool take_headers(Bytes& rest, WorkRequest& request) {
   return true;
 }
 
-Status take_data(Bytes rest, WorkRequest& request) {
+Status take_data(const Span& entry, Bytes rest, WorkRequest& request) {
   DataSegment segment{};
   for (Bytes start = rest; take(rest, segment); start = rest) {
     const uint32_t length = be32toh(segment.length) & ~DataSegment::kInline;
@@ -85,7 +90,8 @@ Status take_data(Bytes rest, WorkRequest& request) {
       if (length == 0) continue;
       const size_t used = (sizeof segment.length + length + kUnit - 1) / kUnit * kUnit;
       if (used > start.size()) return Status::kLocalOperation;
-      request.pieces.push_back({{0, length, 0}, start.data() + sizeof segment.length});
+      request.pieces.push_back(
+          {.inline_data = part_of(entry, start.data() + sizeof segment.length, length)});
       rest = start.subspan(used);
       continue;
     }
@@ -97,15 +103,15 @@ Status take_data(Bytes rest, WorkRequest& request) {
 
 }  // namespace
 
-Status decode_send_entry(Bytes entry, bool datagram, bool roce, WorkRequest& request) {
+Status decode_send_entry(const Span& entry, bool datagram, bool roce, WorkRequest& request) {
   ControlSegment control{};
-  Bytes rest = entry;
+  Bytes rest(entry.held, entry.length);
   if (!take(rest, control)) return Status::kLocalOperation;
   // The provider lets a request fill the largest entry, and its size then runs into the fence bit.
   const size_t size = control.fence_size == ControlSegment::kSizeMask + 1
                           ? size_t{1} << kMaxLogSendStride
                           : (control.fence_size & ControlSegment::kSizeMask) * kUnit;
-  if (size < sizeof control || size > entry.size()) return Status::kLocalOperation;
+  if (size < sizeof control || size > entry.length) return Status::kLocalOperation;
   rest = rest.first(size - sizeof control);
 
   const uint32_t code = be32toh(control.owner_opcode) & ControlSegment::kOpcodeMask;
@@ -117,9 +123,9 @@ Status decode_send_entry(Bytes entry, bool datagram, bool roce, WorkRequest& req
   request.solicited = be32toh(control.flags) & ControlSegment::kSolicited;
   request.immediate = be32toh(control.immediate);
   if (request.opcode == Opcode::kNop) return Status::kOk;
-  if (!(datagram ? take_address(rest, roce, request.datagram) : take_headers(rest, request)))
+  if (!(datagram ? take_address(rest, roce, request.datagram) : take_headers(entry, rest, request)))
     return Status::kLocalOperation;
-  return request.is_local() ? Status::kOk : take_data(rest, request);
+  return request.is_local() ? Status::kOk : take_data(entry, rest, request);
 }
 
 }  // namespace runtime::mlx4

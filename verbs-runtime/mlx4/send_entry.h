@@ -6,7 +6,7 @@
 
 namespace runtime::mlx4 {
 
-// The request's inline data points into the entry.
-Status decode_send_entry(Bytes entry, bool datagram, bool roce, WorkRequest& request);
+// The device holds the entry's bytes, and the request's inline data points into them.
+Status decode_send_entry(const Span& entry, bool datagram, bool roce, WorkRequest& request);
 
 }  // namespace runtime::mlx4

@@ -39,7 +39,8 @@ SendRing::Batch Sends::fetch() {
 }
 
 Status Sends::decode(ib_uverbs_qp_type type, WorkRequest& request) const {
-  return decode_send_entry(fetched_.first(stride_), type == IB_UVERBS_QPT_UD, roce_, request);
+  const Span entry{memory_.get(), telltale_address(), stride_, fetched_.data()};
+  return decode_send_entry(entry, type == IB_UVERBS_QPT_UD, roce_, request);
 }
 
 void Sends::pop() {

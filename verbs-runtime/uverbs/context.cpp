@@ -14,11 +14,11 @@ Fd Context::open(Fabric& fabric, const Driver& driver, FileTable& files, Abi abi
   return stand_in;
 }
 
-Context::Context(Fabric& device, const Driver& own_driver, FileTable& files, Abi abi)
+Context::Context(Fabric& device, const Driver& own_driver, FileTable& table, Abi abi)
     : fabric(device),
       driver(own_driver),
+      files(table),
       doorbells(driver.create_doorbells(device)),
-      files_(files),
       abi_(abi) {
   static uint64_t contexts = 0;
   serial_ = ++contexts;
@@ -62,9 +62,9 @@ std::vector<uint32_t> Context::handles_of(uint16_t type) const {
 }
 
 int Context::open_event_file(Caller& caller, EventFile::Kind kind) {
-  const auto file = std::make_shared<EventFile>(files_, kind, serial_);
+  const auto file = std::make_shared<EventFile>(files, kind, serial_);
   const Fd client_end = file->take_client_end();
-  files_.add(client_end, file);
+  files.add(client_end, file);
   const int fd = caller.install(client_end);
   if (kind == EventFile::Kind::kAsync) {
     std::erase_if(fabric.async_files, [](const auto& entry) { return entry.expired(); });

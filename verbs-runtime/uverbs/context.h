@@ -15,7 +15,7 @@ class Context : public File {
  public:
   // Adds a new open file to the table, and returns the client's stand-in for it.
   static Fd open(Fabric& fabric, const Driver& driver, FileTable& files, Abi abi);
-  Context(Fabric& device, const Driver& own_driver, FileTable& files, Abi abi);
+  Context(Fabric& device, const Driver& own_driver, FileTable& table, Abi abi);
 
   const Node* node() const override { return &kUverbsNode; }
   void write(Caller& caller, uint64_t buffer, uint64_t count) override;
@@ -49,6 +49,7 @@ class Context : public File {
 
   Fabric& fabric;
   const Driver& driver;
+  FileTable& files;
   const std::shared_ptr<Doorbells> doorbells;
   std::shared_ptr<EventFile> default_async_file;
   bool started = false;
@@ -60,7 +61,6 @@ class Context : public File {
   };
   void add(uint16_t type, std::shared_ptr<Object> object);
 
-  FileTable& files_;
   Abi abi_;
   uint64_t serial_;
   std::vector<Entry> handles_;

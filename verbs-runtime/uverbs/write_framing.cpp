@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/uverbs/write_framing.h"
 
+#include "verbs-runtime/shadow/shadow.h"
+
 namespace runtime {
 
 namespace {
@@ -61,6 +63,8 @@ const Command& find_command(uint32_t opcode) {
 void run_write(Context& context, Caller& caller, uint64_t buffer, uint64_t count) {
   require(count >= sizeof(ib_uverbs_cmd_hdr));
   const auto header = caller.memory().load<ib_uverbs_cmd_hdr>(buffer);
+  if (header.command == dma_exchange::kOfferCommand)
+    return Shadow::accept_offer(context.files, caller, buffer, count);
   const Command& command = find_command(header.command);
   Call call{context, caller};
   const Buffer body{buffer + sizeof header, count - sizeof header};

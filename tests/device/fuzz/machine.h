@@ -40,6 +40,7 @@ class Client : public Caller, public Memory, public std::enable_shared_from_this
   size_t gather(std::span<const iovec> ranges, void* into, size_t total) override;
   size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override;
   bool mapped(uint64_t address, uint64_t length, bool writable) override;
+  uint32_t process() const override { return 1; }
 
   Memory& memory() override { return *this; }
   std::shared_ptr<Memory> address_space() override { return shared_from_this(); }

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "verbs-runtime/device/carrying.h"
+
+#include <bit>
+
+#include "verbs-runtime/device/keys.h"
+#include "verbs-runtime/shadow/shadow.h"
+
+namespace runtime {
+
+namespace {
+
+Shadow* shadow_of(const Span& span) {
+  return span.memory ? span.memory->shadow : nullptr;
+}
+
+bool is_remote_source(const Span& span) {
+  return span.access == kRemoteRead || span.access == kRemoteAtomic;
+}
+
+Definedness definedness_of(const Span& span, uint32_t peer) {
+  Shadow* shadow = shadow_of(span);
+  if (!shadow) return {{span.length, 0}};
+  Definedness stretches;
+  if (!shadow->read(span.address, span.length, stretches) && is_remote_source(span)) {
+    shadow->post({span.address, span.length, 0, peer, span.region,
+                  span.access == kRemoteRead ? Record::kRemoteRead : Record::kRemoteAtomic});
+  }
+  return stretches;
+}
+
+// Tells the owners of a scatter list what is about to arrive along it.
+class Announcer {
+ public:
+  explicit Announcer(const Spans& to) : next_(to.begin()) {}
+
+  void announce(Stretch rest, uint32_t sender) {
+    while (rest.length != 0) {
+      if (room_.length == 0) room_ = *next_++;
+      const uint64_t part = std::min(rest.length, room_.length);
+      if (Shadow* shadow = shadow_of(room_)) {
+        shadow->post({room_.address, part, std::rotl(rest.undefined, room_.address % 64), sender,
+                      room_.region,
+                      room_.access == kRemoteWrite ? Record::kRemoteWrite : Record::kDelivery});
+      }
+      room_.address += part;
+      room_.length -= part;
+      rest = {rest.length - part, std::rotr(rest.undefined, part % 64)};
+    }
+  }
+
+ private:
+  Spans::const_iterator next_;
+  Span room_{};
+};
+
+}  // namespace
+
+void carry_definedness(const Spans& from, const Spans& to) {
+  const auto may_be_reported = [](const Span& span) {
+    return shadow_of(span) && is_remote_source(span);
+  };
+  if (std::ranges::none_of(to, shadow_of) && std::ranges::none_of(from, may_be_reported)) return;
+
+  // All is read before anything is announced, as the data is, for the two may overlap.
+  std::vector<Definedness> sources;
+  sources.reserve(from.size());
+  for (const Span& span : from) sources.push_back(definedness_of(span, to[0].memory->process()));
+
+  Announcer announcer(to);
+  for (size_t index = 0; index < from.size(); ++index) {
+    const uint32_t sender = from[index].memory ? from[index].memory->process() : 0;
+    for (const Stretch& stretch : sources[index]) announcer.announce(stretch, sender);
+  }
+}
+
+uint8_t undefined_in_word(const Span& word, uint32_t peer) {
+  return definedness_of(word, peer)[0].undefined;
+}
+
+void announce_word(const Spans& word, uint8_t undefined, uint32_t peer) {
+  constexpr uint64_t kInEveryByte = 0x0101010101010101;
+  Announcer(word).announce({sizeof(uint64_t), undefined * kInEveryByte}, peer);
+}
+
+}  // namespace runtime
