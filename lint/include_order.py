@@ -14,9 +14,10 @@ ORDER: dict[str, list[str]] = {
     "vg-uverbs/base": [],
     "vg-uverbs/contract": [],
     "vg-uverbs/preload": ["vg-uverbs/contract"],
-    "vg-uverbs/known": ["vg-uverbs/base", "abi-model"],
-    "vg-uverbs/commands": ["vg-uverbs/known"],
-    "vg-uverbs/datapath": ["vg-uverbs/known", "vg-uverbs/contract"],
+    "vg-uverbs/known": ["vg-uverbs/base", "abi-model", "dma-exchange"],
+    "vg-uverbs/remote": ["vg-uverbs/known"],
+    "vg-uverbs/commands": ["vg-uverbs/remote"],
+    "vg-uverbs/datapath": ["vg-uverbs/remote", "vg-uverbs/contract"],
     "vg-uverbs/main.cpp": ["vg-uverbs/commands", "vg-uverbs/datapath"],
 
     "verbs-runtime/base": [],

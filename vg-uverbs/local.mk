@@ -44,6 +44,7 @@ vg_uverbs_libstrmem_a_CPPFLAGS = $(valgrind_cppflags)
 vg_uverbs_libstrmem_a_CFLAGS = $(preload_flags) -fno-ipa-icf
 
 libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
+  dma-exchange/exchange.h \
   vg-uverbs/main.cpp \
   vg-uverbs/base/containers.h \
   vg-uverbs/base/cxx_runtime.cpp \
@@ -53,10 +54,14 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/base/installation.h \
   vg-uverbs/base/memcheck.h \
   vg-uverbs/base/memcheck_bridge.h \
+  vg-uverbs/base/memcheck_stand_ins.h \
   vg-uverbs/base/options.cpp \
   vg-uverbs/base/options.h \
   vg-uverbs/base/program_memory.cpp \
   vg-uverbs/base/program_memory.h \
+  vg-uverbs/base/range_index.h \
+  vg-uverbs/base/shadow_hooks.cpp \
+  vg-uverbs/base/shadow_hooks.h \
   vg-uverbs/base/stacks.cpp \
   vg-uverbs/base/stacks.h \
   vg-uverbs/base/text.cpp \
@@ -113,14 +118,27 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/known/regions.cpp \
   vg-uverbs/known/regions.h \
   vg-uverbs/known/work_queue.cpp \
-  vg-uverbs/known/work_queue.h
+  vg-uverbs/known/work_queue.h \
+  vg-uverbs/remote/mailbox.cpp \
+  vg-uverbs/remote/mailbox.h \
+  vg-uverbs/remote/mode.cpp \
+  vg-uverbs/remote/mode.h \
+  vg-uverbs/remote/origins.cpp \
+  vg-uverbs/remote/origins.h \
+  vg-uverbs/remote/records.cpp \
+  vg-uverbs/remote/records.h \
+  vg-uverbs/remote/registration_rule.cpp \
+  vg-uverbs/remote/registration_rule.h \
+  vg-uverbs/remote/shared_pages.cpp \
+  vg-uverbs/remote/shared_pages.h
 libexec_uverbscheck_uverbscheck_amd64_linux_CPPFLAGS = $(valgrind_cppflags) $(IBVERBS_CFLAGS) \
   -DBUILT_FOR_VALGRIND='"$(VALGRIND_VERSION)"' -DPLATFORM='"$(VALGRIND_PLATFORM)"'
 libexec_uverbscheck_uverbscheck_amd64_linux_CXXFLAGS = $(AM_CXXFLAGS) $(valgrind_flags) \
   $(no_cxx_runtime) -fno-pie
 libexec_uverbscheck_uverbscheck_amd64_linux_LINK = $(CC) -o $@ -static -no-pie -nodefaultlibs \
   -nostartfiles -u _start -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
-  -Wl,--wrap=vgPlain_pp_addrinfo_mc,--wrap=vgPlain_get_StackTrace
+  -Wl,--wrap=vgPlain_pp_addrinfo_mc,--wrap=vgPlain_get_StackTrace,--wrap=vgPlain_pp_ExeContext \
+  -Wl,--wrap=vgMemCheck_make_mem_undefined_w_otag,--wrap=vgMemCheck_copy_address_range_state
 libexec_uverbscheck_uverbscheck_amd64_linux_LDADD = vg-uverbs/libmemcheck.a \
   $(VALGRIND_ARCHIVEDIR)/libcoregrind-$(VALGRIND_PLATFORM).a \
   $(VALGRIND_ARCHIVEDIR)/libvex-$(VALGRIND_PLATFORM).a -lgcc \

@@ -1,14 +1,18 @@
 // Starts Memcheck, then puts the RDMA checks in front of its callbacks.
 
+#include <memcheck.h>
+
 #include "vg-uverbs/base/errors.h"
 #include "vg-uverbs/base/installation.h"
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/options.h"
+#include "vg-uverbs/base/shadow_hooks.h"
 #include "vg-uverbs/commands/summary.h"
 #include "vg-uverbs/commands/syscalls.h"
 #include "vg-uverbs/datapath/dispatch.h"
 #include "vg-uverbs/datapath/results.h"
 #include "vg-uverbs/known/listing.h"
+#include "vg-uverbs/remote/mode.h"
 
 namespace uverbscheck {
 namespace {
@@ -18,6 +22,7 @@ void post_clo_init() {
   memcheck.post_clo_init();
   if (clo.suppressions && VG_(clo_default_supp)) add_default_suppressions();
   watch_syscalls();
+  start_following_remote_writes();
   listen_to_request_ends(define_results);
   VG_(atfork)(nullptr, nullptr, [](ThreadId) { g_summary = {}; });
 }
@@ -36,6 +41,7 @@ bool starts_with_word(const char* command, const char* word) {
 }
 
 Bool handle_monitor_command(ThreadId tid, UWord* args, UWord* result) {
+  heed_alarm();
   const auto* command = reinterpret_cast<const char*>(args[1]);
   if (starts_with_word(command, "uverbs")) {
     print_live_objects("now");
@@ -55,6 +61,8 @@ Bool handle_monitor_command(ThreadId tid, UWord* args, UWord* result) {
 
 Bool handle_client_request(ThreadId tid, UWord* args, UWord* result) {
   if (handle_preload_request(tid, args, result)) return True;
+  if (args[0] == VG_USERREQ__CHECK_MEM_IS_DEFINED) settle_before_reading({args[1], args[2]});
+  if (args[0] == VG_USERREQ__GET_VBITS) settle_before_reading({args[1], args[3]});
   if (args[0] == VG_USERREQ__GDB_MONITOR_COMMAND) return handle_monitor_command(tid, args, result);
   return memcheck.handle_client_request(tid, args, result);
 }
@@ -64,7 +72,7 @@ void pre_clo_init() {
   // The name stays "Memcheck": the core picks ld.so's redirections and suppressions by it.
   VG_(details_description)("with the RDMA checks of " PACKAGE_STRING);
   VG_(details_bug_reports_to)("the uverbscheck project");
-  VG_(basic_tool_funcs)(post_clo_init, memcheck.instrument, fini);
+  VG_(basic_tool_funcs)(post_clo_init, instrument, fini);
   VG_(needs_client_requests)(handle_client_request);
   register_options();
   register_error_handling();

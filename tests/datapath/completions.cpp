@@ -9,12 +9,21 @@
 namespace datapath {
 namespace {
 
+// In exact mode, what has no completion yet may have arrived all the same.
+#define CHECK_WHILE_UNDER_WAY(shadow, expected) \
+  if (!is_exact()) CHECK_EQ(shadow, expected)
+
+// For READs and atomics to reach.
+struct Remote : Buffer {
+  explicit Remote(Verbs& verbs) : Buffer(verbs, 64, kFullAccess) { fill(); }
+};
+
 CASE(receive_defines_byte_len_along_its_list) {
   Link link;
   const Buffer inbox(link, 64);
   post_receive(link.receiver, {inbox.entry(0, 8), inbox.entry(16, 8), inbox.entry(32, 8)}, 0xabc);
   link.send_defined(13);
-  CHECK_EQ(inbox.shadow(), "64 undefined");
+  CHECK_WHILE_UNDER_WAY(inbox.shadow(), "64 undefined");
   const ibv_wc completion = link.wait_for_completion();
   CHECK_EQ(completion.wr_id, 0xabc);
   CHECK_EQ(inbox.shadow(), "8 defined, 8 undefined, 5 defined, 43 undefined");
@@ -71,17 +80,19 @@ CASE(write_with_immediate_leaves_the_receive_buffer) {
 
 CASE(read_defines_at_its_completion) {
   Link link;
-  const Buffer remote(link, 64, kFullAccess), result(link, 64);
+  const Remote remote(link);
+  const Buffer result(link, 64);
   ibv_sge entry = result.entry(8, 16);
   post(link.sender, request(IBV_WR_RDMA_READ, &entry, remote));
-  CHECK_EQ(result.shadow(), "64 undefined");
+  CHECK_WHILE_UNDER_WAY(result.shadow(), "64 undefined");
   expect_successes(link, 1);
   CHECK_EQ(result.shadow(), "8 undefined, 16 defined, 40 undefined");
 }
 
 CASE(atomic_defines_its_result) {
   Link link;
-  const Buffer remote(link, 64, kFullAccess), result(link, 16);
+  const Remote remote(link);
+  const Buffer result(link, 16);
   ibv_sge entry = result.entry(0, 8);
   post(link.sender, request(IBV_WR_ATOMIC_FETCH_AND_ADD, &entry, remote));
   expect_successes(link, 1);
@@ -103,32 +114,37 @@ void post_reads(Link& link, const Buffer& remote, const Buffer& result,
 
 CASE(unsignalled_read_defines_at_a_later_completion) {
   Link link;
-  const Buffer remote(link, 64, kFullAccess), result(link, 24);
+  const Remote remote(link);
+  const Buffer result(link, 24);
   post_reads(link, remote, result, {0, IBV_SEND_SIGNALED, IBV_SEND_SIGNALED});
   expect_successes(link, 1);
-  CHECK_EQ(result.shadow(), "16 defined, 8 undefined");
+  CHECK(is_defined(result.bytes.first(16)));
+  CHECK_WHILE_UNDER_WAY(result.shadow(), "16 defined, 8 undefined");
   expect_successes(link, 1);
   CHECK_EQ(result.shadow(), "24 defined");
 }
 
 CASE(qp_that_signals_everything) {
   Link link(IBV_QPT_RC, [](ibv_qp_init_attr& attr, Verbs&) { attr.sq_sig_all = 1; });
-  const Buffer remote(link, 64, kFullAccess), result(link, 24);
+  const Remote remote(link);
+  const Buffer result(link, 24);
   post_reads(link, remote, result, {0, 0, IBV_SEND_SIGNALED});
   expect_successes(link, 1);
-  CHECK_EQ(result.shadow(), "8 defined, 16 undefined");
+  CHECK(is_defined(result.bytes.first(8)));
+  CHECK_WHILE_UNDER_WAY(result.shadow(), "8 defined, 16 undefined");
   expect_successes(link, 2);
 }
 
 CASE(completion_on_another_queue_leaves_an_unsignalled_read) {
   Link link;
-  const Buffer remote(link, 64, kFullAccess), result(link, 24), inbox(link, 8);
+  const Remote remote(link);
+  const Buffer result(link, 24), inbox(link, 8);
   post_reads(link, remote, result, {0});
   post_receive(link.sender, {inbox.entry()}, 5);
   link.send_defined(8, link.receiver);
   expect_successes(link, 1);
   CHECK_EQ(inbox.shadow(), "8 defined");
-  CHECK_EQ(result.shadow(), "24 undefined");
+  CHECK_WHILE_UNDER_WAY(result.shadow(), "24 undefined");
 }
 
 CASE(failed_and_flushed_reads_define_nothing) {
@@ -235,7 +251,8 @@ CASE(shared_queue_polled_out_of_order) {
   link.send_defined(5, looped);
 
   CHECK_EQ(link.wait_for_completion(attr.recv_cq).wr_id, 2);
-  CHECK_EQ(first.shadow() + "; " + second.shadow(), "16 undefined; 5 defined, 11 undefined");
+  CHECK_EQ(second.shadow(), "5 defined, 11 undefined");
+  CHECK_WHILE_UNDER_WAY(first.shadow(), "16 undefined");
   CHECK_EQ(link.wait_for_completion().wr_id, 1);
   CHECK_EQ(first.shadow(), "3 defined, 13 undefined");
 }
@@ -288,7 +305,8 @@ CASE(extended_cq_that_asks_for_no_members) {
   ibv_poll_cq_attr polling = {};
   while (ibv_start_poll(cq, &polling) == ENOENT) sched_yield();
   CHECK_EQ(cq->wr_id, 7);
-  CHECK_EQ(first.shadow() + "; " + second.shadow(), "3 defined, 13 undefined; 16 undefined");
+  CHECK_EQ(first.shadow(), "3 defined, 13 undefined");
+  CHECK_WHILE_UNDER_WAY(second.shadow(), "16 undefined");
   CHECK_EQ(ibv_next_poll(cq), 0);
   ibv_end_poll(cq);
   CHECK_EQ(second.shadow(), "5 defined, 11 undefined");

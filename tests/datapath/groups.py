@@ -2,6 +2,9 @@
 
 PROGRAM = "tests/datapath/cases"
 
+# What the default comes to on any device but ours.
+RULE = "--uverbs-remote-writes=yes"
+
 OPTIONS_BY_PATTERN = {
     "nopayload_*": "--uverbs-payload=no",
     "noremote_*": "--uverbs-remote-writes=no",

@@ -14,7 +14,13 @@ Bytes allocate(size_t size) {
   return bytes;
 }
 
+bool g_exact;
+
 }  // namespace
+
+bool is_exact() {
+  return g_exact;
+}
 
 Buffer::Buffer(Verbs& verbs, size_t size, int access)
     : bytes(allocate(size)), mr(verbs.register_memory(bytes, access)) {}
@@ -105,14 +111,16 @@ void Link::send_defined(size_t count, ibv_qp* from) {
   post(from ? from : sender, wr);
 }
 
-// Has Valgrind translate the data path once for all cases.
+// Has Valgrind translate the data path once for all cases, and finds the mode.
 CASES(data_path_warm_up) {
   add_warm_up([] {
     Link link;
     const Buffer inbox(link, 8);
     post_receive(link.receiver, {inbox.entry()});
+    poison(link.source.bytes.first(1));
     link.send_defined(8);
     expect_successes(link, 1);
+    g_exact = is_undefined(inbox.bytes.first(1));
   });
 }
 

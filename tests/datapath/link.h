@@ -43,6 +43,10 @@ void post_receive(ibv_qp* qp, std::initializer_list<ibv_sge> entries, uint64_t w
 // Fails unless the next completions are successful.
 void expect_successes(const Verbs& verbs, int count, ibv_cq* cq = nullptr);
 
+// Whether the tool is in exact mode, where bytes are defined as they arrive. Otherwise they become
+// defined when they are registered for peers to write, or at their completion.
+bool is_exact();
+
 // An adjustment for Link.
 void use_shared_queue(ibv_qp_init_attr& attr, Verbs& verbs);
 

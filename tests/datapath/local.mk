@@ -6,7 +6,8 @@ tests_datapath_cases_SOURCES = \
   tests/datapath/lifetimes.cpp \
   tests/datapath/link.cpp tests/datapath/link.h \
   tests/datapath/members.cpp \
-  tests/datapath/payload.cpp
+  tests/datapath/payload.cpp \
+  tests/datapath/remote_writes.cpp
 tests_datapath_cases_CXXFLAGS = $(CASES_CXXFLAGS)
 tests_datapath_cases_LDADD = $(CASES_LIBS)
 

@@ -150,55 +150,5 @@ CASE(entry_is_translated_by_the_iova) {
   CHECK_EQ(inbox.shadow(), "8 undefined, 16 defined, 40 undefined");
 }
 
-std::string shadow_after_registering(int access) {
-  Verbs verbs;
-  return Buffer(verbs, 16, IBV_ACCESS_LOCAL_WRITE | access).shadow();
-}
-
-CASE(remote_write_access_defines) {
-  CHECK_EQ(shadow_after_registering(IBV_ACCESS_REMOTE_WRITE), "16 defined");
-}
-
-CASE(remote_atomic_access_defines) {
-  CHECK_EQ(shadow_after_registering(IBV_ACCESS_REMOTE_ATOMIC), "16 defined");
-}
-
-CASE(remote_read_access_defines_nothing) {
-  CHECK_EQ(shadow_after_registering(IBV_ACCESS_REMOTE_READ), "16 undefined");
-}
-
-CASE(noremote_write_access_defines_nothing) {
-  CHECK_EQ(shadow_after_registering(kFullAccess), "16 undefined");
-}
-
-CASE(registration_leaves_holes_unaddressable) {
-  Verbs verbs;
-  std::vector<char> memory(48);
-  poison(memory);
-  forbid(Bytes(memory).from(16).first(16));
-  verbs.register_memory(memory, kFullAccess);
-  CHECK_EQ(shadow_of(memory), "16 defined, 16 unaddressable, 16 defined");
-}
-
-std::string shadow_after_binding(unsigned access) {
-  Link link;
-  const Buffer memory(link, 32, IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_MW_BIND);
-  ibv_mw* window = ibv_alloc_mw(link.pd, IBV_MW_TYPE_1);
-  CHECK(window != nullptr);
-  ibv_mw_bind bind = {1, IBV_SEND_SIGNALED, {memory.mr, memory.bytes.address() + 8, 8, access}};
-  CHECK_EQ(ibv_bind_mw(link.sender, window, &bind), 0);
-  expect_successes(link, 1);
-  CHECK_EQ(ibv_dealloc_mw(window), 0);
-  return memory.shadow();
-}
-
-CASE(writable_window_defines) {
-  CHECK_EQ(shadow_after_binding(IBV_ACCESS_REMOTE_WRITE), "8 undefined, 8 defined, 16 undefined");
-}
-
-CASE(readable_window_defines_nothing) {
-  CHECK_EQ(shadow_after_binding(IBV_ACCESS_REMOTE_READ), "32 undefined");
-}
-
 }  // namespace
 }  // namespace datapath

@@ -1,15 +1,26 @@
-"""Posting, completing, remote writes and lifetimes, on the software device."""
+"""Posting, completing, remote writes and lifetimes, on the software device and in both modes."""
 
 import pytest
 
-from datapath.groups import NOT_ON_MLX4, OPTIONS_BY_PATTERN, PROGRAM
+from datapath.groups import NOT_ON_MLX4, OPTIONS_BY_PATTERN, PROGRAM, RULE
 from support.cases import cases, cases_by_either_abi
 
-CASES = cases_by_either_abi(PROGRAM, exclude=[*NOT_ON_MLX4, *OPTIONS_BY_PATTERN])
+SPECIAL = [*NOT_ON_MLX4, *OPTIONS_BY_PATTERN]
+LOADING = "tests/datapath/loads_libibverbs"
+
+CASES = cases_by_either_abi(PROGRAM, exclude=SPECIAL) + cases(LOADING)
 for pattern, option in OPTIONS_BY_PATTERN.items():
     CASES += cases(PROGRAM, pattern, options=(option,))
 
 
-@pytest.mark.parametrize("case", CASES + cases("tests/datapath/loads_libibverbs"))
+@pytest.mark.parametrize("case", CASES)
 def test_data_path(case):
     case.check()
+    assert "RDMA remote writes: by the registration rule" not in case.result.log
+
+
+@pytest.mark.parametrize("case", cases(PROGRAM, exclude=SPECIAL, options=(RULE,))
+                         + cases(LOADING, options=(RULE,)))
+def test_data_path_by_the_registration_rule(case):
+    case.check()
+    assert "RDMA remote writes: exact" not in case.result.log

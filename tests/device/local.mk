@@ -1,6 +1,12 @@
 include tests/device/cm/local.mk
 include tests/device/fuzz/local.mk
 
+check_LIBRARIES += tests/device/librig.a
+tests_device_librig_a_SOURCES = \
+  tests/device/peer.cpp tests/device/peer.h \
+  tests/device/rig.cpp tests/device/rig.h
+tests_device_librig_a_CXXFLAGS = $(CASES_CXXFLAGS)
+
 check_PROGRAMS += tests/device/cases
 tests_device_cases_SOURCES = \
   tests/device/corruption.cpp \
@@ -8,15 +14,14 @@ tests_device_cases_SOURCES = \
   tests/device/failures.cpp \
   tests/device/keys.cpp \
   tests/device/objects.cpp \
-  tests/device/peer.cpp tests/device/peer.h \
   tests/device/processes.cpp \
   tests/device/queues.cpp \
-  tests/device/rig.cpp tests/device/rig.h \
   tests/device/states.cpp \
   tests/device/transfers.cpp
 tests_device_cases_CXXFLAGS = $(CASES_CXXFLAGS)
-tests_device_cases_LDADD = $(CASES_LIBS) -lmlx4
+tests_device_cases_LDADD = tests/device/librig.a $(CASES_LIBS) -lmlx4
 
 tests/device/tests_device_cases-%.o: override CXXFLAGS += -O0 -g1
+tests/device/librig_a-%.o: override CXXFLAGS += -O0 -g1
 
 EXTRA_DIST += tests/device/test_stock_programs.py tests/device/test_verbs.py

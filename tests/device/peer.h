@@ -25,6 +25,7 @@ class Peer : public Line {
 
   void join() const;  // Fails unless the body ran to its end.
   void kill() const;
+  pid_t pid() const { return pid_; }
 
  private:
   pid_t pid_;

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from datapath.groups import NOT_ON_MLX4, PROGRAM as DATA_PATH
+from datapath.groups import NOT_ON_MLX4, PROGRAM as DATA_PATH, RULE
 from kernel.guest_cases import IN_THE_GUEST, environment, route, run_cases
 from kernel.vm.guest import ADDRESS
 from support.cases import Case, judge, list_cases
@@ -69,7 +69,7 @@ def public_api_runs():
         run = case.run
         if not run.program.startswith(PUBLIC_API_PROGRAMS):
             continue
-        if run.tool != "uverbscheck" or run.device_options or not run.abi:
+        if run.tool != "uverbscheck" or run.device_options or not run.abi or RULE in run.options:
             continue
         if not EVERYTHING and not in_the_sample(case):
             continue

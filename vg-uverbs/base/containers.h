@@ -120,12 +120,17 @@ class Index {
 
   // The first with this key, or the one after `previous`. Null at the end.
   T* next(Key key, const T* previous = nullptr) const {
+    return first_between(key, previous ? previous->serial + 1 : 0, key.value);
+  }
+
+  // The first from this key and serial on, in the same group and up to the value `last`.
+  T* first_between(Key key, ULong serial, ULong last) const {
     if (!set_) return nullptr;
-    const Entry wanted{key, previous ? previous->serial + 1 : 0, nullptr};
+    const Entry wanted{key, serial, nullptr};
     VG_(OSetGen_ResetIterAt)(set_, &wanted);
     const auto* found = static_cast<const Entry*>(VG_(OSetGen_Next)(set_));
-    return found && found->key.group == key.group && found->key.value == key.value ? found->item
-                                                                                   : nullptr;
+    return found && found->key.group == key.group && found->key.value <= last ? found->item
+                                                                              : nullptr;
   }
 
  private:

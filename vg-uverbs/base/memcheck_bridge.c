@@ -24,6 +24,7 @@ const MemcheckFunctions memcheck = {
     .print_debug_usage = mc_print_debug_usage,
     .handle_client_request = mc_handle_client_request,
     .pre_mem_read = check_mem_is_defined,
+    .pre_mem_read_string = check_mem_is_defined_asciiz,
     .pre_mem_write = check_mem_is_addressable,
     .post_mem_write = mc_post_mem_write,
 
@@ -42,6 +43,10 @@ const MemcheckFunctions memcheck = {
     .record_memory_param = MC_(record_memparam_error),
     .record_register_param = MC_(record_regparam_error),
     .make_defined = MC_(make_mem_defined),
+    .make_undefined = MC_(make_mem_undefined_w_otag),
+
+    .shadow_directory = primary_map,
+    .shadow_directory_entries = N_PRIMARY_MAP,
 };
 
 const UChar* memcheck_shadow_page(Addr address) {
@@ -49,10 +54,26 @@ const UChar* memcheck_shadow_page(Addr address) {
   return (page ? page : &sm_distinguished[SM_DIST_NOACCESS])->vabits8;
 }
 
+SizeT memcheck_uniform_length(Addr address, SizeT limit) {
+  const UWord first = address / SM_SIZE;
+  if (first >= N_PRIMARY_MAP || !is_distinguished_sm(primary_map[first])) return 0;
+  const UWord end = VG_MIN(first + limit / SM_SIZE + 2, N_PRIMARY_MAP);
+  UWord next = first + 1;
+  while (next < end && primary_map[next] == primary_map[first]) ++next;
+  return VG_MIN(next * SM_SIZE - address, limit);
+}
+
 Bool memcheck_tracks_definedness(void) {
   return MC_(clo_mc_level) >= 2;
 }
 
-UInt memcheck_origin(Addr address) {
-  return MC_(clo_mc_level) == 3 ? (UInt)MC_(helperc_b_load1)(address) : 0;
+Bool memcheck_tracks_origins(void) {
+  return MC_(clo_mc_level) == 3;
 }
+
+UInt memcheck_origin(Addr address) {
+  return memcheck_tracks_origins() ? (UInt)MC_(helperc_b_load1)(address) : 0;
+}
+
+// In this unit, because some helpers are static, and the others can then be inlined.
+#include "vg-uverbs/base/memcheck_stand_ins.h"

@@ -22,6 +22,7 @@ typedef struct {
   void (*print_debug_usage)(void);
   Bool (*handle_client_request)(ThreadId tid, UWord* args, UWord* result);
   void (*pre_mem_read)(CorePart part, ThreadId tid, const HChar* what, Addr start, SizeT size);
+  void (*pre_mem_read_string)(CorePart part, ThreadId tid, const HChar* what, Addr start);
   void (*pre_mem_write)(CorePart part, ThreadId tid, const HChar* what, Addr start, SizeT size);
   void (*post_mem_write)(CorePart part, ThreadId tid, Addr start, SizeT size);
 
@@ -41,14 +42,48 @@ typedef struct {
                               UInt origin);
   void (*record_register_param)(ThreadId tid, const HChar* name, UInt origin);
   void (*make_defined)(Addr start, SizeT size);
+  void (*make_undefined)(Addr start, SizeT size, UInt origin);
+
+  // The shadow pages of the lowest addresses, which are all that most programs use.
+  const void* shadow_directory;
+  UInt shadow_directory_entries;
 } MemcheckFunctions;
 
 extern const MemcheckFunctions memcheck;
 
 const UChar* memcheck_shadow_page(Addr address);
+// Memcheck has three pages that stand for any span with one state throughout. This gives how many
+// of the `limit` bytes from `address` on have the same one of those, or 0.
+SizeT memcheck_uniform_length(Addr address, SizeT limit);
 Bool memcheck_tracks_definedness(void);
+Bool memcheck_tracks_origins(void);
 // 0 without --track-origins.
 UInt memcheck_origin(Addr address);
+
+// Stand-ins for the helpers by which translated code reaches the shadow. Each first tests one of
+// these two, and then goes on to Memcheck's own.
+typedef struct {
+  // `ring` is called before any access while `*word` differs from `expected`.
+  const volatile ULong* word;
+  ULong expected;
+  void (*ring)(void);
+} ShadowAlarm;
+
+enum { WATCH_SLOTS = 16384, WATCH_SHIFT = 12 };
+typedef struct {
+  // `loading` is called before a load from an address whose slot is not 0.
+  UInt slots[WATCH_SLOTS];
+  void (*loading)(Addr start, SizeT size);
+} LoadWatch;
+
+extern ShadowAlarm shadow_alarm;
+extern LoadWatch load_watch;
+
+// Each returns any other function as it is.
+void* memcheck_helper_with_alarm(void* helper);
+void* memcheck_helper_with_watch(void* helper);
+// The core calls these helpers itself, when a stack shrinks.
+void memcheck_give_stack_helpers_the_alarm(void);
 
 #ifdef __cplusplus
 }

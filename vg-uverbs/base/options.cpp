@@ -17,9 +17,19 @@ Bool process_option(const HChar* option) {
     }
     return True;
   }
+  const HChar* choice = nullptr;
+  if (VG_STR_CLO(option, "--uverbs-remote-writes", choice)) {
+    clo.remote_writes = VG_STREQ(choice, "yes")  ? Options::Yes
+                        : VG_STREQ(choice, "no") ? Options::No
+                                                 : Options::Auto;
+    if (clo.remote_writes == Options::Auto && !VG_STREQ(choice, "auto")) {
+      VG_(fmsg_bad_option)
+      (option, "Invalid value '%s' (should be 'auto', 'yes' or 'no')\n", choice);
+    }
+    return True;
+  }
   return VG_BOOL_CLOM(static_cast<Clo_Mode>(cloPD), option, "--uverbs-trace", clo.trace) ||
          VG_BOOL_CLO(option, "--uverbs-payload", clo.payload) ||
-         VG_BOOL_CLO(option, "--uverbs-remote-writes", clo.remote_writes) ||
          VG_BOOL_CLO(option, "--uverbs-leaks", clo.leaks) ||
          VG_BOOL_CLO(option, "--uverbs-history", clo.history) ||
          VG_BOOL_CLO(option, "--uverbs-suppressions", clo.suppressions) ||
@@ -35,8 +45,11 @@ void print_usage() {
    "                                     kernel uses, or in all that it is sent [used]\n"
    "    --uverbs-trace=no|yes            print each RDMA command, decoded [no]\n"
    "    --uverbs-payload=no|yes          report undefined bytes in sent data [yes]\n"
-   "    --uverbs-remote-writes=no|yes    memory that a peer may write counts as\n"
-   "                                     defined once it is registered [yes]\n"
+   "    --uverbs-remote-writes=auto|no|yes\n"
+   "                                     yes: memory that a peer may write counts as\n"
+   "                                     defined once it is registered; auto: carry\n"
+   "                                     each byte's state through DMA where the\n"
+   "                                     device can, and elsewhere as yes [auto]\n"
    "    --uverbs-leaks=no|yes            list RDMA objects still alive at exit [no]\n"
    "    --uverbs-history=no|yes          at exit, show each QP that met an error [no]\n"
    "    --uverbs-suppressions=no|yes     load the suppressions for stock rdma-core\n"

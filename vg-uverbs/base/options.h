@@ -10,7 +10,7 @@ struct Options {
   Bool check_ignored = False;
   Bool trace = False;
   Bool payload = True;
-  Bool remote_writes = True;
+  enum { Auto, Yes, No } remote_writes = Auto;
   Bool leaks = False;
   Bool history = False;
   Bool suppressions = True;

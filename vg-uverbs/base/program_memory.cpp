@@ -49,6 +49,13 @@ ULong flawed_bytes(ULong word) {
   return (word | ~word >> 1) & low_bits;
 }
 
+ULong undefined_bytes(ULong word) {
+  return word & low_bits;
+}
+ULong other_than_undefined_bytes(ULong word) {
+  return ~word & low_bits;
+}
+
 constexpr SizeT words_per_block = 8;
 
 template <ULong (*matching)(ULong)>
@@ -65,6 +72,12 @@ SizeT offset_of_first(Range range) {
   while (offset < range.size) {
     const Addr address = range.start + offset;
     const auto* words = reinterpret_cast<const ULong*>(memcheck_shadow_page(address));
+    if (range.size - offset >= SHADOW_PAGE_SPAN && !matching(words[0])) {
+      if (const SizeT uniform = memcheck_uniform_length(address, range.size - offset)) {
+        offset += uniform;
+        continue;
+      }
+    }
     SizeT skipped = address % bytes_per_word;
     for (SizeT i = address % SHADOW_PAGE_SPAN / bytes_per_word;
          i < SHADOW_PAGE_SPAN / bytes_per_word && offset < range.size; ++i) {
@@ -85,6 +98,30 @@ SizeT offset_of_first(Range range) {
   return range.size;
 }
 
+// Memcheck warns about changes to longer ones.
+constexpr SizeT longest_run = 64 << 20;
+
+void (*g_late_definer)(Range range);
+
+Flaw first_flaw_as_it_stands(Range range) {
+  if (!memcheck_tracks_definedness()) return first_unaddressable(range);
+  const SizeT offset = offset_of_first<flawed_bytes>(range);
+  if (offset == range.size) return {};
+  const Addr at = range.start + offset;
+  return {first_unaddressable({at, 1}) ? Flaw::Unaddressable : Flaw::Undefined, at};
+}
+
+// Stopping at unmapped space bounds the work, whatever the size claims.
+Range without_leading_unaddressable(Range range) {
+  while (range.size && first_unaddressable({range.start, 1})) {
+    const NSegment* segment = VG_(am_find_nsegment)(range.start);
+    if (!segment || !(segment->kind & (SkAnonC | SkFileC | SkShmC))) return {range.end(), 0};
+    const SizeT mapped = VG_MIN(range.size, segment->end - range.start + 1);
+    range = range.from(range.start + offset_of_first<addressable_bytes>({range.start, mapped}));
+  }
+  return range;
+}
+
 }  // namespace
 
 bool read_program(Addr from, void* to, SizeT size) {
@@ -100,31 +137,56 @@ Flaw first_unaddressable(Range range) {
 }
 
 Flaw first_flaw(Range range) {
-  if (!memcheck_tracks_definedness()) return first_unaddressable(range);
-  const SizeT offset = offset_of_first<flawed_bytes>(range);
-  if (offset == range.size) return {};
-  const Addr at = range.start + offset;
-  return {first_unaddressable({at, 1}) ? Flaw::Unaddressable : Flaw::Undefined, at};
+  const Flaw flaw = first_flaw_as_it_stands(range);
+  if (flaw.kind != Flaw::Undefined || !g_late_definer) return flaw;
+  const Range rest = range.from(flaw.at);
+  g_late_definer({rest.start, offset_of_first<unaddressable_bytes>(rest)});
+  return first_flaw_as_it_stands(rest);
+}
+
+Range first_addressable_run(Range range) {
+  range = without_leading_unaddressable(range);
+  return {range.start, offset_of_first<unaddressable_bytes>(range)};
+}
+
+Range first_undefined_run(Range range) {
+  range = range.from(range.start + offset_of_first<undefined_bytes>(range));
+  return {range.start, offset_of_first<other_than_undefined_bytes>(range)};
 }
 
 void define_if_addressable(Range range) {
-  // Memcheck warns about larger runs.
-  constexpr SizeT longest_run = 64 << 20;
-  while (const Flaw flaw = first_flaw(range)) {
+  while (const Flaw flaw = first_flaw_as_it_stands(range)) {
     range = range.from(flaw.at);
-    SizeT run = 0;
-    if (flaw.kind == Flaw::Undefined) {
-      run = offset_of_first<unaddressable_bytes>({range.start, VG_MIN(range.size, longest_run)});
-      memcheck.make_defined(range.start, run);
-    } else {
-      // Stopping at unmapped space bounds the work, whatever the size claims.
-      const NSegment* segment = VG_(am_find_nsegment)(range.start);
-      if (!segment || !(segment->kind & (SkAnonC | SkFileC | SkShmC))) return;
-      const SizeT mapped = segment->end - range.start + 1;
-      run = offset_of_first<addressable_bytes>({range.start, VG_MIN(range.size, mapped)});
+    if (flaw.kind == Flaw::Unaddressable) {
+      range = without_leading_unaddressable(range);
+      continue;
     }
-    range = range.from(range.start + run);
+    const Range run = first_addressable_run({range.start, VG_MIN(range.size, longest_run)});
+    memcheck.make_defined(run.start, run.size);
+    range = range.from(run.end());
   }
+}
+
+void undefine_if_addressable(Range range, UInt origin) {
+  if (!memcheck_tracks_definedness()) return;
+  while ((range = without_leading_unaddressable(range)).size) {
+    const Range run = first_addressable_run({range.start, VG_MIN(range.size, longest_run)});
+    memcheck.make_undefined(run.start, run.size, origin);
+    range = range.from(run.end());
+  }
+}
+
+void set_late_definer(void (*definer)(Range range)) {
+  g_late_definer = definer;
+}
+
+void settle_before_reading(Range range) {
+  if (g_late_definer) first_flaw(range);
+}
+
+void settle_string_before_reading(Addr start) {
+  // Memcheck stops at the terminator, and the late definer takes a whole block at once.
+  settle_before_reading({start, VKI_PATH_MAX});
 }
 
 }  // namespace uverbscheck

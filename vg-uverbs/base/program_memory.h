@@ -17,8 +17,14 @@ struct Range {
   Addr start;
   SizeT size;
 
+  Addr end() const { return start + size; }
   bool contains(Addr address) const { return address - start < size; }
   Range from(Addr address) const { return {address, size - (address - start)}; }
+  // Of two that do not wrap around.
+  Range overlap(Range other) const {
+    const Addr first = VG_MAX(start, other.start), stop = VG_MIN(end(), other.end());
+    return {first, stop > first ? stop - first : 0};
+  }
 };
 
 // The first byte of a range that Memcheck objects to.
@@ -32,7 +38,18 @@ struct Flaw {
 Flaw first_flaw(Range range);
 Flaw first_unaddressable(Range range);
 
+// The first run of such bytes. If there is none, it is empty and at the range's end.
+Range first_addressable_run(Range range);
+Range first_undefined_run(Range range);
+
 // Unaddressable bytes stay so: freed memory must not come back to life.
 void define_if_addressable(Range range);
+void undefine_if_addressable(Range range, UInt origin);
+
+// Some bytes are defined only once something reads them. The definer hears of each range with an
+// undefined byte that first_flaw() is about to judge, or Memcheck after settle_before_reading().
+void set_late_definer(void (*definer)(Range range));
+void settle_before_reading(Range range);
+void settle_string_before_reading(Addr start);
 
 }  // namespace uverbscheck

@@ -4,6 +4,7 @@ namespace uverbscheck {
 namespace {
 
 Range g_hidden_code;
+ExeContext* g_borrowed_stack;
 
 }  // namespace
 
@@ -11,10 +12,24 @@ void hide_frames_in(Range code) {
   g_hidden_code = code;
 }
 
+BorrowedStack::BorrowedStack(ExeContext* stack) {
+  g_borrowed_stack = stack;
+}
+
+BorrowedStack::~BorrowedStack() {
+  g_borrowed_stack = nullptr;
+}
+
 // The linker's --wrap sends the core's unwinding for errors and allocations through here.
 extern "C" decltype(VG_(get_StackTrace)) __real_vgPlain_get_StackTrace;
 extern "C" UInt __wrap_vgPlain_get_StackTrace(ThreadId tid, StackTrace ips, UInt capacity,
                                               StackTrace sps, StackTrace fps, Word first_ip_delta) {
+  if (g_borrowed_stack && !sps && !fps) {
+    const UInt depth =
+        VG_MIN(capacity, static_cast<UInt>(VG_(get_ExeContext_n_ips)(g_borrowed_stack)));
+    VG_(memcpy)(ips, VG_(get_ExeContext_StackTrace)(g_borrowed_stack), depth * sizeof(Addr));
+    return depth;
+  }
   const UInt found = __real_vgPlain_get_StackTrace(tid, ips, capacity, sps, fps, first_ip_delta);
   if (!g_hidden_code.size || sps || fps) return found;
   UInt hidden = 0;

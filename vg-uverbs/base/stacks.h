@@ -9,6 +9,14 @@ namespace uverbscheck {
 // same and suppressions written for Memcheck still match.
 void hide_frames_in(Range code);
 
+// While one lives, errors are recorded with its stack. It is for what a peer has done, since the
+// place where the program happens to be means nothing then.
+class BorrowedStack {
+ public:
+  explicit BorrowedStack(ExeContext* stack);
+  ~BorrowedStack();
+};
+
 inline ExeContext* current_stack(ThreadId tid) {
   return VG_(record_ExeContext)(tid, 0);
 }

@@ -38,6 +38,10 @@ extern "C" {
 SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord,
                        RegWord);
 void VG_(add_suppression_file)(const HChar* path);
+void VG_(discard_translations)(Addr start, ULong size, const HChar* who);
+SysRes VG_(am_shared_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
+Addr* VG_(get_ExeContext_StackTrace)(ExeContext* stack);
+extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_default_supp);
 extern Bool VG_(clo_read_inline_info);
 }

@@ -4,8 +4,10 @@
 #include <rdma/rdma_user_ioctl_cmds.h>
 
 #include "vg-uverbs/base/memcheck.h"
+#include "vg-uverbs/base/shadow_hooks.h"
 #include "vg-uverbs/commands/checked_command.h"
 #include "vg-uverbs/known/queues.h"
+#include "vg-uverbs/remote/mode.h"
 
 namespace uverbscheck {
 namespace {
@@ -20,6 +22,7 @@ List<CheckedCommand>* g_commands_in_flight;
 List<CheckedCommand> g_spare_commands;
 
 void begin_command(ThreadId tid, int fd, const File& file, Route route, Range buffer) {
+  if (file.kind == File::Uverbs) decide_on_remote_writes(fd, file);
   CheckedCommand* command = g_spare_commands.last()
                                 ? g_spare_commands.remove(g_spare_commands.last())
                                 : create<CheckedCommand>();
@@ -95,6 +98,7 @@ void pre_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/) {
 }
 
 void post_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/, SysRes result) {
+  heed_alarm();
   if (g_commands_in_flight[tid].first()) finish_commands(tid, number, result);
   if (sr_isError(result)) return;
   const int fd = static_cast<int>(args[0]);
@@ -133,7 +137,14 @@ bool is_modelled(CorePart part, ThreadId tid, Addr start, SizeT size) {
 }
 
 void pre_mem_read(CorePart part, ThreadId tid, const HChar* what, Addr start, SizeT size) {
-  if (!is_modelled(part, tid, start, size)) memcheck.pre_mem_read(part, tid, what, start, size);
+  if (is_modelled(part, tid, start, size)) return;
+  settle_before_reading({start, size});
+  memcheck.pre_mem_read(part, tid, what, start, size);
+}
+
+void pre_mem_read_string(CorePart part, ThreadId tid, const HChar* what, Addr start) {
+  settle_string_before_reading(start);
+  memcheck.pre_mem_read_string(part, tid, what, start);
 }
 
 void pre_mem_write(CorePart part, ThreadId tid, const HChar* what, Addr start, SizeT size) {
@@ -141,6 +152,7 @@ void pre_mem_write(CorePart part, ThreadId tid, const HChar* what, Addr start, S
 }
 
 void post_mem_write(CorePart part, ThreadId tid, Addr start, SizeT size) {
+  heed_alarm();
   if (!is_modelled(part, tid, start, size)) memcheck.post_mem_write(part, tid, start, size);
 }
 
@@ -151,6 +163,7 @@ void watch_syscalls() {
       VG_(calloc)("uverbscheck", VG_N_THREADS, sizeof(List<CheckedCommand>)));
   VG_(needs_syscall_wrapper)(pre_syscall, post_syscall);
   VG_(track_pre_mem_read)(pre_mem_read);
+  VG_(track_pre_mem_read_asciiz)(pre_mem_read_string);
   VG_(track_pre_mem_write)(pre_mem_write);
   VG_(track_post_mem_write)(post_mem_write);
 }

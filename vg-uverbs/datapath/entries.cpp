@@ -2,6 +2,8 @@
 
 #include "vg-uverbs/known/listing.h"
 #include "vg-uverbs/known/regions.h"
+#include "vg-uverbs/remote/mode.h"
+#include "vg-uverbs/remote/registration_rule.h"
 
 namespace uverbscheck {
 namespace {
@@ -69,9 +71,9 @@ void add_region_story(Notes& notes, FileId file, const Segment& segment) {
 
 void note_window(const VerbsCall& call, const ibv_mw_bind_info& window) {
   ibv_mr mr;
-  if (!read_program(window.mr, mr)) return;
+  if (remote_writes() != RemoteWrites::RegistrationRule || !read_program(window.mr, mr)) return;
   if (const Region* region = find_live<Region>(call.file->id, mr.handle)) {
-    region->grant(window.mw_access_flags, window.addr, window.length);
+    grant_window(*region, window.mw_access_flags, window.addr, window.length);
   }
 }
 

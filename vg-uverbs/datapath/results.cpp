@@ -1,6 +1,7 @@
 #include "vg-uverbs/datapath/results.h"
 
 #include "vg-uverbs/datapath/entries.h"
+#include "vg-uverbs/remote/mode.h"
 
 namespace uverbscheck {
 namespace {
@@ -37,7 +38,8 @@ void define_results(WorkRequest& request, const RequestEnd& end) {
       report_flaw(VG_(get_running_tid)(), Line().add("%s(payload)", end.function).c_str(), freed,
                   notes);
     }
-    define_if_addressable(arrived);
+    // Or it would erase what the device has carried.
+    if (remote_writes() != RemoteWrites::Exact) define_if_addressable(arrived);
   }
 }
 

@@ -75,6 +75,7 @@ File* file_for_device(int fd, Node node) {
   file->kind = kind;
   file->id = ++g_last_file_id;
   file->driver = node.driver;
+  file->exchange_version = node.exchange_version;
   return file;
 }
 

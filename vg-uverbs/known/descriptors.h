@@ -12,6 +12,7 @@ struct File {
   // For the event kinds, that of the uverbs file which made them.
   FileId id;
   abi_model::Driver driver;
+  UInt exchange_version;
   // The number that an event file was created with.
   int first_descriptor;
   int descriptor_count;

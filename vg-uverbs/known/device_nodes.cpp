@@ -1,5 +1,6 @@
 #include "vg-uverbs/known/device_nodes.h"
 
+#include "dma-exchange/exchange.h"
 #include "vg-uverbs/base/text.h"
 
 namespace uverbscheck {
@@ -47,7 +48,7 @@ Driver driver_of(const char* sysfs, const Line& directory) {
   return abi_model::driver_named(VG_(basename)(target));
 }
 
-bool find_uverbs_device(const char* sysfs, DeviceNumber number, Driver& driver) {
+bool find_uverbs_device(const char* sysfs, DeviceNumber number, Node& node) {
   const Line devices = Line().add("%s/class/infiniband_verbs", sysfs);
   const Int fd = VG_(fd_open)(devices.c_str(), VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
   if (fd < 0) return false;
@@ -63,7 +64,10 @@ bool find_uverbs_device(const char* sysfs, DeviceNumber number, Driver& driver) 
       if (entry->d_name[0] == '.') continue;
       const Line directory = Line(devices).add("/%s", entry->d_name);
       found = holds_number(Line(directory).add("/dev"), number);
-      if (found) driver = driver_of(sysfs, directory);
+      if (!found) continue;
+      node.driver = driver_of(sysfs, directory);
+      const Line offered = first_line_of(Line(directory).add("/%s", dma_exchange::kAttribute));
+      node.exchange_version = VG_(strtoull10)(offered.c_str(), nullptr);
     }
   }
   VG_(close)(fd);
@@ -94,7 +98,7 @@ Node identify_node(int fd) {
   Node node{NodeKind::Uverbs};
   const bool fixed =
       number.major == infiniband_major && number.minor - first_uverbs_minor < fixed_uverbs_minors;
-  return find_uverbs_device(sysfs, number, node.driver) || fixed ? node : Node{NodeKind::Other};
+  return find_uverbs_device(sysfs, number, node) || fixed ? node : Node{NodeKind::Other};
 }
 
 }  // namespace uverbscheck

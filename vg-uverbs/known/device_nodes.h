@@ -10,6 +10,8 @@ enum class NodeKind { NotOpen, Other, Uverbs, RdmaCm };
 struct Node {
   NodeKind kind;
   abi_model::Driver driver = abi_model::Driver::Unknown;
+  // The version of the DMA exchange that the device offers, or 0.
+  uint32_t exchange_version = 0;
 };
 
 Node identify_node(int fd);

@@ -5,18 +5,6 @@
 namespace uverbscheck {
 namespace {
 
-// "QP 3 (number 0x48)"
-Line describe_object(const Object& object) {
-  const ObjectFacts& facts = object.facts;
-  Line line;
-  line.add("%s %u", kind_name(object.kind), object.handle);
-  if (object.kind == ObjectKind::Qp) line.add(" (number 0x%x)", facts.qp_num);
-  if (object.kind == ObjectKind::Mr) {
-    line.add(" (lkey 0x%x, %lu bytes at 0x%lx)", facts.lkey, facts.length, facts.iova);
-  }
-  return line;
-}
-
 const char* how_it_ended(const Object& object) {
   if (object.ending == Object::FileClosed) return "released when its file was closed";
   if (object.ending == Object::HandleReused) return "gone by the time that its handle was reused";
@@ -92,6 +80,17 @@ const char* kind_name(ObjectKind kind) {
       // clang-format on
   }
   return "object";
+}
+
+Line describe_object(const Object& object) {
+  const ObjectFacts& facts = object.facts;
+  Line line;
+  line.add("%s %u", kind_name(object.kind), object.handle);
+  if (object.kind == ObjectKind::Qp) line.add(" (number 0x%x)", facts.qp_num);
+  if (object.kind == ObjectKind::Mr) {
+    line.add(" (lkey 0x%x, %lu bytes at 0x%lx)", facts.lkey, facts.length, facts.iova);
+  }
+  return line;
 }
 
 void add_life_story(Notes& notes, const Object& object) {

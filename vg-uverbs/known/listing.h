@@ -7,6 +7,8 @@
 namespace uverbscheck {
 
 const char* kind_name(ObjectKind kind);
+// "QP 3 (number 0x48)"
+Line describe_object(const Object& object);
 
 // Where it was created and, if it was, destroyed.
 void add_life_story(Notes& notes, const Object& object);

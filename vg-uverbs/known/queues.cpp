@@ -8,6 +8,7 @@ namespace {
 Map<Qp> g_qps_by_number;
 Index<Qp> g_live_qps_by_user_handle;
 Index<Srq> g_live_srqs;
+QpCounts g_qp_counts;
 
 void release(WorkQueue& queue, Object::Ending ending) {
   if (ending == Object::FileClosed) {
@@ -52,6 +53,7 @@ void Qp::on_created() {
   srq = {file, facts.srq_handle};
   g_qps_by_number.set(name_in_file(file, facts.qp_num), this);
   g_live_qps_by_user_handle.add({file, facts.user_handle}, this);
+  ++g_qp_counts.created;
 }
 
 void Qp::on_changing(ThreadId tid, const ObjectFacts& now) {
@@ -64,6 +66,7 @@ void Qp::on_changing(ThreadId tid, const ObjectFacts& now) {
 
 void Qp::on_retired() {
   g_live_qps_by_user_handle.remove({file, facts.user_handle}, this);
+  ++g_qp_counts.retired;
   being_built.destroy_all();
   release(sends, ending);
   release(receives, ending);
@@ -78,6 +81,10 @@ void Qp::on_forgotten() {
 
 Qp* find_qp(FileId file, UInt qp_num) {
   return g_qps_by_number.find(name_in_file(file, qp_num));
+}
+
+QpCounts qp_counts() {
+  return g_qp_counts;
 }
 
 Srq* next_srq(FileId file, const Srq* previous) {

@@ -48,4 +48,9 @@ Srq* next_srq(FileId file, const Srq* previous = nullptr);
 // `event` is what read() returned from the file's async event descriptor.
 void note_async_event(ThreadId tid, FileId file, Range event);
 
+struct QpCounts {
+  ULong created, retired;
+};
+QpCounts qp_counts();
+
 }  // namespace uverbscheck

@@ -1,13 +1,13 @@
 #include "vg-uverbs/known/regions.h"
 
-#include <infiniband/verbs.h>
-
-#include "vg-uverbs/base/options.h"
-
 namespace uverbscheck {
 namespace {
 
+// No file has this id.
+constexpr FileId any_file = 0;
+
 Map<Region> g_regions_by_lkey;
+void (*g_listener)(const Region& region);
 
 }  // namespace
 
@@ -16,25 +16,32 @@ bool Region::covers(ULong address, ULong length) const {
          address - facts.iova <= facts.length - length;
 }
 
-void Region::grant(UInt access, ULong address, ULong length) const {
-  if (!in_program() || !covers(address, length)) return;
-  if (clo.remote_writes && (access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC))) {
-    define_if_addressable({program_address(address), length});
-  }
-}
-
 void Region::on_created() {
   pd = {file, facts.pd_handle};
   g_regions_by_lkey.set(name_in_file(file, facts.lkey), this);
-  grant(facts.access, facts.iova, facts.length);
+  g_regions_by_lkey.set(name_in_file(any_file, facts.lkey), this);
+  g_listener(*this);
+}
+
+void Region::on_retired() {
+  g_listener(*this);
 }
 
 void Region::on_forgotten() {
   g_regions_by_lkey.erase(name_in_file(file, facts.lkey), this);
+  g_regions_by_lkey.erase(name_in_file(any_file, facts.lkey), this);
 }
 
 Region* find_region(FileId file, UInt lkey) {
   return g_regions_by_lkey.find(name_in_file(file, lkey));
+}
+
+Region* find_region_in_any_file(UInt lkey) {
+  return find_region(any_file, lkey);
+}
+
+void listen_to_regions(void (*listener)(const Region& region)) {
+  g_listener = listener;
 }
 
 }  // namespace uverbscheck

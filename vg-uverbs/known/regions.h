@@ -1,4 +1,4 @@
-// Memory regions: what they cover, and what a peer may write.
+// Memory regions.
 #pragma once
 
 #include "vg-uverbs/base/program_memory.h"
@@ -14,10 +14,8 @@ struct Region final : Object {
   Addr program_address(ULong address) const { return facts.start + (address - facts.iova); }
   bool in_program() const { return !facts.device_memory; }
 
-  // A remote write gives its target no completion, so what a peer may write counts as defined.
-  void grant(UInt access, ULong address, ULong length) const;
-
   void on_created() override;
+  void on_retired() override;
   void on_forgotten() override;
 
   Dependency<ObjectKind::Pd> pd;
@@ -25,5 +23,10 @@ struct Region final : Object {
 
 // The latest with that key, released or not.
 Region* find_region(FileId file, UInt lkey);
+// The same for a device whose keys are unique across its files.
+Region* find_region_in_any_file(UInt lkey);
+
+// The one function that hears of each region when it is registered, and again when it is released.
+void listen_to_regions(void (*listener)(const Region& region));
 
 }  // namespace uverbscheck

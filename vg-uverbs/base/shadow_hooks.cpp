@@ -1,0 +1,85 @@
+#include "vg-uverbs/base/shadow_hooks.h"
+
+#include "vg-uverbs/base/memcheck.h"
+
+namespace uverbscheck {
+namespace {
+
+void* (*g_stand_in_for)(void* helper);
+void (*g_allocation_listener)(Range block);
+
+void translate_with(void* (*stand_in_for)(void* helper)) {
+  if (g_stand_in_for == stand_in_for) return;
+  g_stand_in_for = stand_in_for;
+  VG_(discard_translations)(0, ~ULong{0} >> 1, "uverbscheck");
+}
+
+void count_in_slots(Range pages, int change) {
+  const Addr last = (pages.end() - 1) >> WATCH_SHIFT;
+  for (Addr page = pages.start >> WATCH_SHIFT; page <= last; ++page) {
+    load_watch.slots[page % WATCH_SLOTS] += change;
+  }
+}
+
+}  // namespace
+
+IRSB* instrument(VgCallbackClosure* closure, IRSB* block, const VexGuestLayout* layout,
+                 const VexGuestExtents* extents, const VexArchInfo* host, IRType guest_word,
+                 IRType host_word) {
+  block = memcheck.instrument(closure, block, layout, extents, host, guest_word, host_word);
+  for (Int i = 0; g_stand_in_for && i < block->stmts_used; ++i) {
+    if (block->stmts[i]->tag != Ist_Dirty) continue;
+    IRCallee* callee = block->stmts[i]->Ist.Dirty.details->cee;
+    callee->addr = g_stand_in_for(callee->addr);
+  }
+  return block;
+}
+
+void set_alarm(const volatile ULong* word, ULong expected, void (*ring)()) {
+  shadow_alarm = {word, expected, ring};
+  if (g_stand_in_for == memcheck_helper_with_alarm) return;
+  memcheck_give_stack_helpers_the_alarm();
+  // Client requests, malloc, free, system calls and signals all come after the first of these.
+  VG_(track_stop_client_code)([](ThreadId, ULong) { heed_alarm(); });
+  VG_(track_pre_thread_ll_exit)([](ThreadId) { heed_alarm(); });
+  translate_with(memcheck_helper_with_alarm);
+}
+
+void clear_alarm() {
+  shadow_alarm.word = &shadow_alarm.expected;
+}
+
+void heed_alarm() {
+  if (shadow_alarm.word && *shadow_alarm.word != shadow_alarm.expected) shadow_alarm.ring();
+}
+
+void watch_loads_from(Range pages) {
+  load_watch.loading = [](Addr start, SizeT size) { settle_before_reading({start, size}); };
+  count_in_slots(pages, 1);
+  translate_with(memcheck_helper_with_watch);
+}
+
+void stop_watching_loads_from(Range pages) {
+  count_in_slots(pages, -1);
+}
+
+void listen_to_allocations(void (*listener)(Range block)) {
+  g_allocation_listener = listener;
+}
+
+// The linker's --wrap reaches only calls from another file, which here are the allocator's.
+extern "C" void __real_vgMemCheck_make_mem_undefined_w_otag(Addr start, SizeT size, UInt origin);
+extern "C" void __wrap_vgMemCheck_make_mem_undefined_w_otag(Addr start, SizeT size, UInt origin) {
+  __real_vgMemCheck_make_mem_undefined_w_otag(start, size, origin);
+  if (g_allocation_listener) g_allocation_listener({start, size});
+}
+
+// For realloc.
+extern "C" void __real_vgMemCheck_copy_address_range_state(Addr from, Addr to, SizeT size);
+extern "C" void __wrap_vgMemCheck_copy_address_range_state(Addr from, Addr to, SizeT size) {
+  settle_before_reading({from, size});
+  __real_vgMemCheck_copy_address_range_state(from, to, size);
+  if (g_allocation_listener) g_allocation_listener({to, size});
+}
+
+}  // namespace uverbscheck

@@ -1,0 +1,30 @@
+// Puts the tool in front of Memcheck's own accesses to the shadow. That costs a few percent, so
+// code is translated without it until a hook is asked for. Ask only between runs of the program's
+// code, as in a system call.
+#pragma once
+
+#include "vg-uverbs/base/program_memory.h"
+
+namespace uverbscheck {
+
+IRSB* instrument(VgCallbackClosure* closure, IRSB* block, const VexGuestLayout* layout,
+                 const VexGuestExtents* extents, const VexArchInfo* host, IRType guest_word,
+                 IRType host_word);
+
+// While `*word` differs from `expected`, `ring` is called before the shadow is next read or
+// changed.
+void set_alarm(const volatile ULong* word, ULong expected, void (*ring)());
+void clear_alarm();
+// Translated code does this by itself, and so does the end of each run of it. The rest is for what
+// follows a wait in a system call.
+void heed_alarm();
+
+// Loads from these pages go through settle_before_reading(). It is one or the other: the alarm
+// takes the watch's place.
+void watch_loads_from(Range pages);
+void stop_watching_loads_from(Range pages);
+
+// Tells of each heap or pool block that is handed out and is not zeroed.
+void listen_to_allocations(void (*listener)(Range block));
+
+}  // namespace uverbscheck
