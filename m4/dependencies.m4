@@ -42,6 +42,8 @@ On Debian, run ./bootstrap build, or: apt-get install$uv_packages])])
   # Only "make check" needs these, and it says so when they are absent.
   PKG_CHECK_MODULES([GTEST], [gtest_main], [have_gtest=yes], [have_gtest=no])
   AC_SUBST([have_gtest])
+  PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])
+  AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
   AC_PATH_PROGS([PYTEST], [pytest-3 pytest])
   AC_PATH_PROGS([PYTHON], [python3], [python3], [/usr/bin:$PATH])
 ])

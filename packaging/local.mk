@@ -30,4 +30,5 @@ CLEANFILES += $(PACKAGE)_$(VERSION)_*.deb
 EXTRA_DIST += bootstrap .ci/run packaging/build-deb.sh packaging/common.sh packaging/copyright \
   packaging/fetch-valgrind-source.sh packaging/system-install.sh
 EXTRA_DIST += examples/CMakeLists.txt examples/Makefile.am examples/configure.ac \
-  examples/github-actions.yml examples/qp_test.c examples/test_qp.py
+  examples/github-actions.yml examples/mpi-check examples/qp_test.c examples/test_qp.py \
+  examples/ucx.supp
