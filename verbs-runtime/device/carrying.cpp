@@ -18,11 +18,14 @@ bool is_remote_source(const Span& span) {
   return span.access == kRemoteRead || span.access == kRemoteAtomic;
 }
 
-Definedness definedness_of(const Span& span, uint32_t peer) {
+// Also fetches the bytes, unless `data` is null. Empty on a fault.
+Definedness definedness_of(const Span& span, uint32_t peer, uint8_t* data) {
   Shadow* shadow = shadow_of(span);
+  if (data && (!shadow || span.held) && !fetch({&span, 1}, std::exchange(data, nullptr))) return {};
   if (!shadow) return {{span.length, 0}};
   Definedness stretches;
-  if (!shadow->read(span.address, span.length, stretches) && is_remote_source(span)) {
+  const Shadow::Found found = shadow->read(span.address, span.length, stretches, data);
+  if (found == Shadow::Found::kUnaddressable && is_remote_source(span)) {
     shadow->post({span.address, span.length, 0, peer, span.region,
                   span.access == kRemoteRead ? Record::kRemoteRead : Record::kRemoteAtomic});
   }
@@ -56,26 +59,33 @@ class Announcer {
 
 }  // namespace
 
-void carry_definedness(const Spans& from, const Spans& to) {
+bool concerns_a_tool(const Spans& from, const Spans& to) {
   const auto may_be_reported = [](const Span& span) {
     return shadow_of(span) && is_remote_source(span);
   };
-  if (std::ranges::none_of(to, shadow_of) && std::ranges::none_of(from, may_be_reported)) return;
+  return std::ranges::any_of(to, shadow_of) || std::ranges::any_of(from, may_be_reported);
+}
 
+bool fetch_and_announce(const Spans& from, uint8_t* into, const Spans& to) {
   // All is read before anything is announced, as the data is, for the two may overlap.
   std::vector<Definedness> sources;
   sources.reserve(from.size());
-  for (const Span& span : from) sources.push_back(definedness_of(span, to[0].memory->process()));
+  for (const Span& span : from) {
+    sources.push_back(definedness_of(span, to[0].memory->process(), into));
+    if (sources.back().empty()) return false;
+    into += span.length;
+  }
 
   Announcer announcer(to);
   for (size_t index = 0; index < from.size(); ++index) {
     const uint32_t sender = from[index].memory ? from[index].memory->process() : 0;
     for (const Stretch& stretch : sources[index]) announcer.announce(stretch, sender);
   }
+  return true;
 }
 
 uint8_t undefined_in_word(const Span& word, uint32_t peer) {
-  return definedness_of(word, peer)[0].undefined;
+  return definedness_of(word, peer, nullptr)[0].undefined;
 }
 
 void announce_word(const Spans& word, uint8_t undefined, uint32_t peer) {

@@ -6,8 +6,11 @@
 
 namespace runtime {
 
-// Both have the same length, and no empty span.
-void carry_definedness(const Spans& from, const Spans& to);
+bool concerns_a_tool(const Spans& from, const Spans& to);
+
+// As fetch(), and tells the owners of `to` what is coming. That must precede the data, which they
+// may be watching. Both lists have the same length, and no empty span.
+bool fetch_and_announce(const Spans& from, uint8_t* into, const Spans& to);
 
 // For the word of an atomic: a bit for each undefined byte. `peer` is the process at the other end.
 uint8_t undefined_in_word(const Span& word, uint32_t peer);

@@ -33,18 +33,9 @@ bool transfer_runs(std::span<const Span> spans, uint64_t length, uint64_t tail, 
   return true;
 }
 
-bool read(const Spans& spans, uint8_t* into, uint64_t length) {
-  return transfer_runs(spans, length, 0,
-                       [&](const Span& first, auto ranges, size_t done, size_t size) {
-                         if (!first.held) return first.memory->gather(ranges, into + done, size);
-                         std::copy_n(first.held, size, into + done);
-                         return size;
-                       });
-}
-
 }  // namespace
 
-uint64_t length_of(const Spans& spans) {
+uint64_t length_of(std::span<const Span> spans) {
   uint64_t length = 0;
   for (const Span& span : spans) length += span.length;
   return length;
@@ -72,6 +63,15 @@ Spans held_in(Bytes bytes, Spans spans) {
   return spans;
 }
 
+bool fetch(std::span<const Span> from, uint8_t* into) {
+  return transfer_runs(from, length_of(from), 0,
+                       [&](const Span& first, auto ranges, size_t done, size_t size) {
+                         if (!first.held) return first.memory->gather(ranges, into + done, size);
+                         std::copy_n(first.held, size, into + done);
+                         return size;
+                       });
+}
+
 bool place(Bytes bytes, const Spans& to) {
   constexpr size_t kTail = sizeof(uint64_t);
   return transfer_runs(to, bytes.size(), kTail,
@@ -86,19 +86,19 @@ Fault copy(const Spans& from, const Spans& to) {
   for (uint64_t done = 0; done < length; done += sizeof bounce) {
     const size_t size = std::min(length - done, sizeof bounce);
     const Spans source = slice(from, done, size), destination = slice(to, done, size);
-    if (!read(source, bounce, size)) return Fault::kSource;
-    if (length_of(destination) != size) return Fault::kDestination;
-    // After the read, because Memcheck stores to the shadow first. Before the write, because the
-    // receiver may be watching the data.
-    carry_definedness(source, destination);
-    if (!place({bounce, size}, destination)) return Fault::kDestination;
+    const bool fits = length_of(destination) == size;
+    const bool fetched = fits && concerns_a_tool(source, destination)
+                             ? fetch_and_announce(source, bounce, destination)
+                             : fetch(source, bounce);
+    if (!fetched) return Fault::kSource;
+    if (!fits || !place({bounce, size}, destination)) return Fault::kDestination;
   }
   return Fault::kNone;
 }
 
 std::vector<uint8_t> contents(const Spans& spans) {
   std::vector<uint8_t> bytes(length_of(spans));
-  if (!read(spans, bytes.data(), bytes.size())) bytes.clear();
+  if (!fetch(spans, bytes.data())) bytes.clear();
   return bytes;
 }
 

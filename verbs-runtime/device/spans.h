@@ -26,13 +26,14 @@ inline Span own_bytes(Bytes bytes) {
   return {nullptr, 0, bytes.size(), bytes.data()};
 }
 
-uint64_t length_of(const Spans& spans);
+uint64_t length_of(std::span<const Span> spans);
 Spans slice(const Spans& spans, uint64_t offset, uint64_t length);
 // The same source, once `bytes` holds its contents.
 Spans held_in(Bytes bytes, Spans spans);
 
 enum class Fault { kNone, kSource, kDestination };
 
+bool fetch(std::span<const Span> from, uint8_t* into);
 // Fills `to`, and tells no tool. The last bytes land last, for readers that poll them.
 bool place(Bytes bytes, const Spans& to);
 

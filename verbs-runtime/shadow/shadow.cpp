@@ -69,49 +69,65 @@ Shadow::Shadow(std::shared_ptr<Memory> memory, const dma_exchange::Offer& offer)
   memory_->shadow = this;
 }
 
-// Pages seldom move, so one transfer reads the directory's entry and the page that it last named.
-bool Shadow::fetch(uint64_t address, std::span<uint64_t> states) {
+// One transfer reads the data, the directory's entry, and the page that it last named, for pages
+// seldom move. The data comes first, because Memcheck stores to the shadow first.
+std::optional<std::span<const uint64_t>> Shadow::fetch(uint64_t address, uint64_t end,
+                                                       uint8_t* data) {
   constexpr uint64_t kBytesPerShadowByte = 4;
-  const uint64_t index = address / kShadowPageSpan;
-  if (index >= offer_.directory_entries) return false;
-  const uint64_t offset = address % kShadowPageSpan / kBytesPerShadowByte;
+  static struct {
+    uint8_t ends_with_data[kShadowPageSpan];
+    uint64_t page;
+    uint64_t states[2 * kShadowPageSpan / kBlock];
+  } fetched;
+  const uint64_t index = address / kShadowPageSpan, data_size = data ? end - address : 0;
+  const uint64_t offset = (address - address % kBlock) % kShadowPageSpan / kBytesPerShadowByte;
+  const auto states = std::span(fetched.states).first(2 * blocks_touched(address, end));
   uint64_t& page = recent_pages_[index % std::size(recent_pages_)];
-  const std::span<uint64_t> body = states.subspan(1);
-  const iovec ranges[] = {range(offer_.directory + index * sizeof page, sizeof page),
-                          range(page + offset, body.size_bytes())};
-  const size_t got = memory_->gather(ranges, states.data(), states.size_bytes());
-  if (got < sizeof page) return false;
-  if (std::exchange(page, states[0]) == states[0]) return got == states.size_bytes();
-  return memory_->read(page + offset, body.data(), body.size_bytes());
+
+  const iovec ranges[] = {range(address, data_size),
+                          range(offer_.directory + index * sizeof page, sizeof page),
+                          range(page + offset, page ? states.size_bytes() : 0)};
+  const bool in_reach = index < offer_.directory_entries;
+  const uint64_t wanted = data_size + (in_reach ? sizeof page + states.size_bytes() : 0);
+  uint8_t* into = reinterpret_cast<uint8_t*>(&fetched) + kShadowPageSpan - data_size;
+  const size_t got = memory_->gather(std::span(ranges).first(in_reach ? 3 : 1), into, wanted);
+  if (got < data_size) return std::nullopt;
+  std::copy_n(into, data_size, data);
+  if (got < data_size + sizeof page) return states.first(0);
+  const bool has_states = std::exchange(page, fetched.page) == fetched.page
+                              ? got == wanted
+                              : memory_->read(page + offset, states.data(), states.size_bytes());
+  return has_states ? states : states.first(0);
 }
 
-uint64_t Shadow::read_page(uint64_t address, uint64_t end, std::span<uint64_t> undefined) {
-  // The first word is for the directory's entry.
-  static uint64_t fetched[1 + 2 * kShadowPageSpan / kBlock];
-  const uint64_t first = address - address % kBlock, blocks = blocks_touched(address, end);
-  if (!fetch(first, {fetched, 1 + 2 * blocks})) return 0;
+Shadow::Found Shadow::read_page(uint64_t address, uint64_t end, std::span<uint64_t> undefined,
+                                uint8_t* data) {
+  const auto fetched = fetch(address, end, data);
+  if (!fetched) return Found::kFault;
+  const uint64_t first = address - address % kBlock;
   uint64_t unaddressable = 0;
-  for (uint64_t block = 0; block < blocks; ++block) {
-    const uint64_t* states = fetched + 1 + 2 * block;
+  for (uint64_t block = 0; block < fetched->size() / 2; ++block) {
+    const uint64_t* states = fetched->data() + 2 * block;
     if (states[0] == kAllDefined && states[1] == kAllDefined) continue;
     if (offer_.tracks_definedness) undefined[block] = bytes_in(dma_exchange::kUndefined, states);
     unaddressable |= bytes_in(dma_exchange::kUnaddressable, states) &
                      bytes_within(first + block * kBlock, address, end);
   }
-  return unaddressable;
+  return unaddressable ? Found::kUnaddressable : Found::kAddressable;
 }
 
-bool Shadow::read(uint64_t address, uint64_t length, Definedness& into) {
+Shadow::Found Shadow::read(uint64_t address, uint64_t length, Definedness& into, uint8_t* data) {
   const uint64_t end = address + length, first_block = address / kBlock;
   std::vector<uint64_t> undefined(blocks_touched(address, end));
 
   // Before the shadow is read, or a record that is applied meanwhile could show in neither.
   const uint64_t applied = outbox_.applied();
-  uint64_t unaddressable = 0;
+  Found worst = Found::kAddressable;
   for (uint64_t next = address, stop = 0; next < end; next = stop) {
     stop = next + std::min(end - next, kShadowPageSpan - next % kShadowPageSpan);
-    unaddressable |=
-        read_page(next, stop, std::span(undefined).subspan(next / kBlock - first_block));
+    const auto part = std::span(undefined).subspan(next / kBlock - first_block);
+    worst = std::max(worst, read_page(next, stop, part, data ? data + (next - address) : nullptr));
+    if (worst == Found::kFault) return worst;
   }
 
   outbox_.for_each_write_after(applied, address, end, [&](const Record& record) {
@@ -121,7 +137,7 @@ bool Shadow::read(uint64_t address, uint64_t length, Definedness& into) {
                 record.undefined);
   });
   append_bitmap(into, undefined, address % kBlock, length);
-  return unaddressable == 0;
+  return worst;
 }
 
 }  // namespace runtime

@@ -3,6 +3,8 @@
 // by telling the tool: it packs four bytes into one, and its pages are shared until written.
 #pragma once
 
+#include <optional>
+
 #include "verbs-runtime/base/file.h"
 #include "verbs-runtime/shadow/definedness.h"
 #include "verbs-runtime/shadow/outbox.h"
@@ -20,16 +22,20 @@ class Shadow : public File {
 
   void write(Caller&, uint64_t /*buffer*/, uint64_t /*count*/) override { outbox_.refill(); }
 
+  enum class Found { kAddressable, kUnaddressable, kFault };
+
   // Adds the state of these bytes, as it will be once the tool has applied every record. What is
-  // unaddressable, partly defined or out of reach counts as defined. False if any is unaddressable.
-  bool read(uint64_t address, uint64_t length, Definedness& into);
+  // unaddressable, partly defined or out of reach counts as defined. Unless `data` is null it gets
+  // the bytes themselves, which saves a system call, and only they can fault.
+  Found read(uint64_t address, uint64_t length, Definedness& into, uint8_t* data);
 
   void post(const Record& record) { outbox_.post(record); }
 
  private:
-  // Within one shadow page. Returns 0 unless some byte is unaddressable.
-  uint64_t read_page(uint64_t address, uint64_t end, std::span<uint64_t> undefined);
-  bool fetch(uint64_t address, std::span<uint64_t> states);
+  // Both within one shadow page. The second gives the states of its blocks, which are none if they
+  // cannot be read, or nothing if the data cannot.
+  Found read_page(uint64_t address, uint64_t end, std::span<uint64_t> undefined, uint8_t* data);
+  std::optional<std::span<const uint64_t>> fetch(uint64_t address, uint64_t end, uint8_t* data);
 
   std::shared_ptr<Memory> memory_;
   const dma_exchange::Offer offer_;
