@@ -1,7 +1,8 @@
 // Fuzzes work queue entries and doorbell records. Two clients post to each other, and the device
-// may touch no memory of theirs but their queues and what their keys grant.
+// may touch no memory of theirs but their queues, their shadows and what their keys grant.
 #include "tests/device/fuzz/objects.h"
 #include "verbs-runtime/mlx4/formats.h"
+#include "verbs-runtime/shadow/shadow.h"
 
 namespace fuzz {
 namespace {
@@ -10,20 +11,34 @@ using mlx4::DataSegment;
 
 constexpr uint32_t kEntries = 1 << kLogEntries, kStride = 1 << kLogStride;
 
-void check_access(uint64_t address, uint64_t length, bool writes) {
+// Its one entry is kBase, so the first pages, doorbell records too, double as the shadow.
+constexpr uint64_t kShadowDirectory = kRequest;
+
+void check_access(bool shadowed, uint64_t address, uint64_t length, bool writes) {
   const auto within = [&](uint64_t start, uint64_t size) {
     return address >= start && length <= size && address - start <= size - length;
   };
   const bool may_write =
       within(kOpenRegion, kOpenLength) || within(queue_buffer(kCqIndex), 16 * sizeof(mlx4::Cqe));
-  const bool may_read = within(kRecords, kData - kRecords) || within(kClosedRegion, kClosedLength);
+  const bool may_read = within(kRecords, kData - kRecords) ||
+                        within(kClosedRegion, kClosedLength) ||
+                        (shadowed && within(kBase, kQueues - kBase));
   ensure(may_write || (may_read && !writes), "the device keeps to queues and regions");
 }
 
 struct Side : Objects {
   using Objects::Objects;
 
+  void join_or_leave_the_exchange() {
+    if (std::exchange(shadow, nullptr)) return;
+    constexpr uint32_t kIndex = kBase / dma_exchange::kShadowPageSpan;
+    client->write(kShadowDirectory, &kBase, sizeof kBase);
+    shadow = std::make_unique<Shadow>(
+        client, dma_exchange::Offer{{}, kShadowDirectory - kIndex * sizeof kBase, kIndex + 1, 1});
+  }
+
   uint32_t sent[kSrqIndex] = {}, received[kSrqIndex + 1] = {};
+  std::unique_ptr<Shadow> shadow;
 };
 
 class Session {
@@ -54,8 +69,11 @@ class Session {
       reconnect(index);
     } else if (action == 13) {
       side.client->unmapped_page = static_cast<int>(input_.below(17)) - 1;
+    } else if (action == 14) {
+      side.join_or_leave_the_exchange();
     }
-    for (Side& each : sides_) each.client->on_access = check_access;
+    for (Side& each : sides_)
+      each.client->on_access = std::bind_front(check_access, each.shadow != nullptr);
     machine_.run();
     for (Side& each : sides_) each.client->on_access = nullptr;
   }
