@@ -41,6 +41,19 @@ CASE(reading_past_byte_len) {
   if (inbox.bytes.data[length] == 'x') sched_yield();
 }
 
+// Posting it makes the tool compact its shadow.
+CASE(big_receive_buffer_keeps_its_flaws) {
+  Link link;
+  Buffer inbox(link, 4000000);
+  inbox.fill();
+  poison(inbox.bytes.from(1000000).first(1));
+  for (int round = 0; round < 2; ++round) post_receive(link.receiver, {inbox.entry()});
+  CHECK_EQ(inbox.shadow(), "1000000 defined, 1 undefined, 2999999 defined");
+  forbid(inbox.bytes.from(3000000).first(1));
+  expect_report("ibv_post_recv(sg_list.addr)", Fault::unaddressable);
+  post_receive(link.receiver, {inbox.entry()});
+}
+
 CASE(rest_of_a_receive_buffer_stays_defined) {
   Link link;
   Buffer inbox(link, 64);

@@ -176,6 +176,23 @@ void undefine_if_addressable(Range range, UInt origin) {
   }
 }
 
+void compact_shadow(Range range) {
+  // Below this a scan costs less than the page would, if it has to be copied again.
+  constexpr SizeT worthwhile = 16 * SHADOW_PAGE_SPAN;
+  if (range.size < worthwhile) return;
+  Range rest = range.from(VG_ROUNDUP(range.start, SHADOW_PAGE_SPAN));
+  while (rest.size >= SHADOW_PAGE_SPAN) {
+    SizeT done = memcheck_uniform_length(rest.start, rest.size);
+    if (!done) {
+      const Range window{rest.start, VG_MIN(rest.size, longest_run)};
+      done = VG_ROUNDDN(offset_of_first<flawed_bytes>(window), SHADOW_PAGE_SPAN);
+      // Given more than one whole page, Memcheck puts its shared one in the place of each.
+      if (done > SHADOW_PAGE_SPAN) memcheck.make_defined(rest.start, done);
+    }
+    rest = rest.from(rest.start + VG_MAX(done, SizeT{SHADOW_PAGE_SPAN}));
+  }
+}
+
 void set_late_definer(void (*definer)(Range range)) {
   g_late_definer = definer;
 }

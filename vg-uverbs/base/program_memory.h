@@ -38,6 +38,9 @@ struct Flaw {
 Flaw first_flaw(Range range);
 Flaw first_unaddressable(Range range);
 
+// Changes no byte's state. It lets later searches pass over long defined stretches at once.
+void compact_shadow(Range range);
+
 // The first run of such bytes. If there is none, it is empty and at the range's end.
 Range first_addressable_run(Range range);
 Range first_undefined_run(Range range);

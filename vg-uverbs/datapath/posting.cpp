@@ -95,6 +95,10 @@ void post_receives(VerbsCall call, WorkQueue& queue, const ibv_recv_wr* first) {
     request->wr_id = wr.wr_id;
     request->source = at;
     request->transfer = WorkRequest::Receives;
+    // It may be posted again and again, and each time all of it is checked.
+    for (const Segment& segment : *request) {
+      if (segment.in_program) compact_shadow(segment.range());
+    }
     queue.push(request);
   });
 }
