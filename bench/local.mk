@@ -1,9 +1,12 @@
-bench_programs = bench/bare_copy bench/many_qps bench/verbs_loop
+bench_programs = bench/bare_copy bench/many_qps bench/remote_writes bench/verbs_loop
 check_PROGRAMS += $(bench_programs)
 bench_bare_copy_SOURCES = bench/bare_copy.cpp bench/require.h
 bench_many_qps_SOURCES = bench/many_qps.cpp bench/rc_qp.h
 bench_many_qps_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
 bench_many_qps_LDADD = $(IBVERBS_LIBS)
+bench_remote_writes_SOURCES = bench/remote_writes.cpp
+bench_remote_writes_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
+bench_remote_writes_LDADD = $(IBVERBS_LIBS)
 bench_verbs_loop_SOURCES = bench/verbs_loop.cpp
 bench_verbs_loop_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
 bench_verbs_loop_LDADD = $(IBVERBS_LIBS)

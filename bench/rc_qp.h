@@ -12,6 +12,14 @@ inline ibv_context* open_device() {
   return context;
 }
 
+constexpr int kWritable = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE;
+
+inline ibv_mr* register_memory(ibv_pd* pd, void* start, size_t size, int access) {
+  ibv_mr* mr = ibv_reg_mr(pd, start, size, access);
+  require(mr, "ibv_reg_mr");
+  return mr;
+}
+
 inline ibv_qp* create_rc_qp(ibv_pd* pd, ibv_cq* cq, uint32_t depth) {
   ibv_qp_init_attr shape = {nullptr, cq, cq, nullptr, {depth, depth, 1, 1, 0}, IBV_QPT_RC, 0};
   ibv_qp* qp = ibv_create_qp(pd, &shape);
@@ -23,6 +31,7 @@ inline ibv_qp* create_rc_qp(ibv_pd* pd, ibv_cq* cq, uint32_t depth) {
 inline void connect_rc_qp(ibv_qp* qp, uint32_t peer) {
   ibv_qp_attr attr = {};
   attr.port_num = attr.ah_attr.port_num = attr.ah_attr.is_global = 1;
+  attr.qp_access_flags = IBV_ACCESS_REMOTE_WRITE;
   attr.path_mtu = IBV_MTU_1024;
   attr.dest_qp_num = peer;
   attr.rnr_retry = attr.retry_cnt = 7;

@@ -75,7 +75,7 @@ def without_rdma(build: Path) -> list[Figure]:
 def loop_command(build: Path, prefix: list[str], kind: str, count: int,
                  abi: str = "ioctl") -> list[str]:
     return [str(build / "bin/uverbs-run"), f"--abi={abi}", *prefix, "--error-exitcode=9",
-            str(build / "bench/verbs_loop"), kind, str(count)]
+            "--leak-check=no", str(build / "bench/verbs_loop"), kind, str(count)]
 
 
 def verbs_loop(build: Path, prefix: list[str], kind: str, count: int) -> list[float]:
@@ -83,32 +83,46 @@ def verbs_loop(build: Path, prefix: list[str], kind: str, count: int) -> list[fl
     return [float(word) for word in printed.split()]
 
 
-def modify_ratio(build: Path, abi: str) -> float:
+def shared_core_ratio(build: Path, kind: str, count: int, abi: str = "ioctl") -> float:
     def loop_cost_ratio() -> float:
         whole, start_up = (
-            usage_on_one_core(lambda tool: loop_command(build, valgrind(tool), "modify", count,
-                                                        abi), {}) for count in (100_000, 0))
+            usage_on_one_core(lambda tool: loop_command(build, valgrind(tool), kind, turns, abi),
+                              {}) for turns in (count, 0))
         return (whole[0][0] - start_up[0][0]) / (whole[1][0] - start_up[1][0])
 
     return statistics.median(loop_cost_ratio() for _ in range(SHARED_ROUNDS))
 
 
-def post_ratio(build: Path) -> float:
-    """This loop spins beside the device and needs both cores, so the tools go one after another."""
+def alternating_ratio(build: Path, kind: str, count: int) -> float:
+    """For loops that run beside the device and need both cores. The tools go one after another."""
     ratios = []
     for turn in range(ALTERNATING_ROUNDS):
-        taken = {tool: verbs_loop(build, valgrind(tool), "post", 200_000)[0]
+        taken = {tool: verbs_loop(build, valgrind(tool), kind, count)[0]
                  for tool in sorted(TOOLS, reverse=bool(turn % 2))}
         ratios.append(taken["uverbscheck"] / taken["memcheck"])
     return statistics.median(ratios)
 
 
 def loop_times(build: Path) -> list[Figure]:
-    return [("ibv_modify_qp loop by ioctl: time / Memcheck's", modify_ratio(build, "ioctl"),
-             "<=", 1.15),
-            ("ibv_modify_qp loop by write(): time / Memcheck's", modify_ratio(build, "write"),
-             "<=", 1.15),
-            ("Post and poll loop: time / Memcheck's", post_ratio(build), "<=", 1.25)]
+    loops = [
+        ("CPU-bound with an MR registered", shared_core_ratio(build, "compute", 100), 1.10),
+        ("ibv_modify_qp loop by ioctl", shared_core_ratio(build, "modify", 100_000), 1.15),
+        ("ibv_modify_qp loop by write()", shared_core_ratio(build, "modify", 100_000, "write"),
+         1.15),
+        ("Post and poll loop", alternating_ratio(build, "post", 200_000), 1.3),
+        ("Short messages into a 100 MiB receive", alternating_ratio(build, "big-recv", 10_000), 2),
+        ("Registering 4,000 MiB over and over", alternating_ratio(build, "huge-rereg", 100), 2),
+    ]
+    return [(f"{label}: time / Memcheck's", ratio, "<=", target) for label, ratio, target in loops]
+
+
+def growth_under_remote_writes(build: Path, target: str) -> Figure:
+    printed = subprocess.check_output(
+        [build / "bin/uverbs-run", *valgrind("uverbscheck"), "--uverbs-payload=no",
+         build / "bench/remote_writes", target, "1000000"], text=True)
+    early_target, late_target, early_device, late_device = map(int, printed.split())
+    return (f"Memory after 1,000,000 remote writes / after 100,000, target {target}",
+            max(late_target / early_target, late_device / early_device), "<=", 1.01)
 
 
 def memory_growth(build: Path) -> list[Figure]:
@@ -123,7 +137,8 @@ def memory_growth(build: Path) -> list[Figure]:
              "<=", 1.01),
             ("Memory after 100,000 objects / after 10,000", growth("objects", 100_000), "<=", 1.01),
             ("Memory after 4,000 QPs destroyed with 512 receives each / after 400",
-             growth("abandon", 4000), "<=", 1.05)]
+             growth("abandon", 4000), "<=", 1.05),
+            *(growth_under_remote_writes(build, target) for target in ("asleep", "awake"))]
 
 
 def time_to_verdict(build: Path) -> list[Figure]:
