@@ -7,7 +7,7 @@ LoadWatch load_watch;
 // Each entry is (name, helper, result, parameters, arguments, bytes loaded).
 #define SCALAR_LOAD(X, name, Result, size) X(name, MC_(helperc_##name), Result, (Addr a), (a), size)
 #define VECTOR_LOAD(X, name, Vector) \
-  X(name, MC_(helperc_##name), void, (Vector * v, Addr a), (v, a), sizeof(Vector))
+  X(name, MC_(helperc_##name), void, (__typeof__(Vector)* v, Addr a), (v, a), sizeof(Vector))
 #define STORE(X, name, Value) X(name, MC_(helperc_##name), void, (Addr a, Value v), (a, v), 0)
 #define ORIGINS(X, size) SCALAR_LOAD(X, b_load##size, UWord, 0) STORE(X, b_store##size, UWord)
 #define POP(X, size) X(die_mem_stack_##size, mc_die_mem_stack_##size, void, (Addr a), (a), 0)
