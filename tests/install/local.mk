@@ -6,4 +6,5 @@ release-check: all
 
 EXTRA_DIST += tests/install/__init__.py tests/install/installed.py \
   tests/install/release_checks.py tests/install/test_bootstrap.py \
-  tests/install/test_configure.py tests/install/test_install.py tests/install/test_lint.py
+  tests/install/test_configure.py tests/install/test_include_order.py \
+  tests/install/test_install.py tests/install/test_lint.py
