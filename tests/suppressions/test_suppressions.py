@@ -124,13 +124,15 @@ def ucmatose(*options):
                       rdma_cm_listener(7471), *options)
 
 
-def test_ucmatose_has_only_its_own_bug():
-    """Its server sends a buffer that it never wrote (docs/rdma-core-bugs.md)."""
-    server, client = ucmatose()
-    assert client.returncode == 0, client
-    assert "return status 0" in server.stdout, server
-    assert [first_line(error) for error in server.errors] == [
-        "Syscall param ibv_post_send(payload) points to uninitialised byte(s)"], server
+@pytest.mark.parametrize("mode, client_reports", [("auto", True), ("yes", False)])
+def test_ucmatose_has_only_its_own_bug(mode, client_reports):
+    """Its server sends a buffer that it never wrote, and its client sends those bytes back."""
+    server, client = ucmatose(f"--uverbs-remote-writes={mode}")
+    for side, reports in (server, True), (client, client_reports):
+        assert "return status 0" in side.stdout, side
+        assert side.returncode == (9 if reports else 0), side
+        assert [first_line(error) for error in side.errors] == reports * [
+            "Syscall param ibv_post_send(payload) points to uninitialised byte(s)"], side
 
 
 def test_ucmatose_passes_the_gate_but_for_that():
