@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <climits>
+#include <cerrno>
 #include <fstream>
 
 namespace exact {
@@ -39,10 +39,8 @@ void wait_until_asleep(const Peer& peer) {
 }
 
 void become_native(const Line& line, const char* name) {
-  char self[PATH_MAX] = {};
-  CHECK(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
   CHECK_EQ(dup2(line.fd, kParentLine.fd), kParentLine.fd);
-  execl(self, self, name, nullptr);
+  execl(program_invocation_name, program_invocation_name, name, nullptr);
   fail("exec");
 }
 
