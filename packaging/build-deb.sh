@@ -20,7 +20,9 @@ library_dependencies() (
   cd "$scratch"
   mkdir debian
   touch debian/control
-  dpkg-shlibdeps --warnings=0 -O "$stage"/usr/bin/* | sed 's/^shlibs:Depends=//'
+  # The package depends on the system's libraries, whatever this shell would load.
+  env -u LD_LIBRARY_PATH dpkg-shlibdeps --warnings=0 -O "$stage"/usr/bin/* |
+    sed 's/^shlibs:Depends=//'
 )
 
 # Valgrind reads the symbols of the tool and of its preload, so those stay whole.
