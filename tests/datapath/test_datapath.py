@@ -9,8 +9,11 @@ SPECIAL = [*NOT_ON_MLX4, *OPTIONS_BY_PATTERN]
 LOADING = "tests/datapath/loads_libibverbs"
 
 CASES = cases_by_either_abi(PROGRAM, exclude=SPECIAL) + cases(LOADING)
+BY_RULE = cases(PROGRAM, exclude=SPECIAL, options=(RULE,)) + cases(LOADING, options=(RULE,))
 for pattern, option in OPTIONS_BY_PATTERN.items():
     CASES += cases(PROGRAM, pattern, options=(option,))
+    # Of two values for one option, the later counts.
+    BY_RULE += cases(PROGRAM, pattern, options=(RULE, option))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -19,8 +22,7 @@ def test_data_path(case):
     assert "RDMA remote writes: by the registration rule" not in case.result.log
 
 
-@pytest.mark.parametrize("case", cases(PROGRAM, exclude=SPECIAL, options=(RULE,))
-                         + cases(LOADING, options=(RULE,)))
+@pytest.mark.parametrize("case", BY_RULE)
 def test_data_path_by_the_registration_rule(case):
     case.check()
     assert "RDMA remote writes: exact" not in case.result.log
