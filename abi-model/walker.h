@@ -73,13 +73,16 @@ struct ObjectFacts {
   uint32_t recv_cq_handle = kNoHandle;  // QP, SRQ
   uint32_t srq_handle = kNoHandle;      // QP
   uint32_t qp_num;
+  uint32_t depth;   // QP: max_send_wr; CQ: cqe. Both as the kernel answered.
   uint8_t qp_type;  // QP, rdma_cm id
   uint8_t qp_state;
-  bool signal_all;          // QP: every send gives a completion
-  uint16_t port_space;      // rdma_cm id
-  uint16_t address_family;  // rdma_cm id; 0 until it is bound
-  uint32_t cm_id;           // multicast: the id that joined, whose DESTROY_ID ends it too
-  bool device_memory;       // MR: it covers a dma-buf or device memory, and `start` means nothing
+  bool signal_all;           // QP: every send gives a completion
+  uint16_t port_space;       // rdma_cm id
+  uint16_t address_family;   // rdma_cm id; 0 until it is bound
+  uint32_t cm_id;            // multicast: the id that joined, whose DESTROY_ID ends it too
+  bool ignores_overrun : 1;  // CQ
+  bool device_memory : 1;    // MR: it covers a dma-buf or device memory, and `start` means nothing
+  bool same_pages : 1;       // MR: the latest change left it the pages that it had
 };
 
 // The program and its history.
@@ -160,6 +163,8 @@ class Observer {
   // A QP changed state, an MR was registered anew, an id was bound.
   virtual void changed(ObjectKind /*kind*/, uint32_t /*handle*/, const ObjectFacts& /*facts*/) {}
   virtual void destroyed(ObjectKind /*kind*/, uint32_t /*handle*/) {}
+  // An rdma_cm event was handed out, for the id or the membership with this user_handle.
+  virtual void event_taken(uint64_t /*uid*/, uint32_t /*type*/) {}
 
  protected:
   ~Observer() = default;
@@ -188,7 +193,7 @@ struct Pending {
   Range response, driver_response;
 
   uint64_t vars_present;
-  uint64_t vars[40];
+  uint64_t vars[44];
   Object subject, destroyed, created;
 
   Range nested_response;  // behind a pointer in the request

@@ -5,13 +5,10 @@ namespace abi_model {
 namespace {
 
 // clang-format off
-constexpr Symbols kCqFlags{"IB_UVERBS_CQ_FLAGS_", Symbols::Flags, {
-    {"TIMESTAMP_COMPLETION", 1}, {"IGNORE_OVERRUN", 2}}};
-
 constexpr Layout kCqShape{nullptr, {
     user_handle(), u32("cqe"), u32("comp_vector"), s32("comp_channel").handle(Kind::CompChannel)}};
 constexpr Layout kCreated{"ib_uverbs_create_cq_resp", {
-    u32("cq_handle").creates(Kind::Cq), u32("cqe")}};
+    u32("cq_handle").creates(Kind::Cq), u32("cqe").as(Var::CqSize)}};
 constexpr Layout kDestroyed{"ib_uverbs_destroy_cq_resp", {
     u32("comp_events_reported"), u32("async_events_reported")}};
 constexpr Layout kModeration{"ib_uverbs_cq_moderation", {u16("cq_count"), u16("cq_period")}};
@@ -39,13 +36,14 @@ constexpr Command kCommands[] = {
     {.form = Form::Extended, .opcode = 18, .name = "CREATE_CQ", .handler = "ib_uverbs_ex_create_cq",
      .request = {"ib_uverbs_ex_create_cq", {
          nested("", kCqShape).in("create_cq"), u32("comp_mask").zero(),
-         u32("flags").named(kCqFlags).in("create_cq"), u32("reserved").zero()}},
+         u32("flags").named(kCqFlags).as(Var::CqFlags).in("create_cq"), u32("reserved").zero()}},
      .response = {"ib_uverbs_ex_create_cq_resp", {base(kCreated), nested("", kResponseHead)}},
      .driver_call = DriverCall::CreateCq},
 
     {.form = Form::Legacy, .opcode = 19, .name = "RESIZE_CQ", .handler = "ib_uverbs_resize_cq",
-     .request = {"ib_uverbs_resize_cq", {response_address(), kCqHandle, u32("cqe")}},
-     .response = {"ib_uverbs_resize_cq_resp", {u32("cqe"), u32("reserved")}},
+     .request = {"ib_uverbs_resize_cq", {
+         response_address(), u32("cq_handle").subject(Kind::Cq), u32("cqe")}},
+     .response = {"ib_uverbs_resize_cq_resp", {u32("cqe").as(Var::CqSize), u32("reserved")}},
      .driver_call = DriverCall::ResizeCq, .inline_driver_data = true},
 
     {.form = Form::Legacy, .opcode = 20, .name = "DESTROY_CQ", .handler = "ib_uverbs_destroy_cq",
@@ -74,8 +72,9 @@ constexpr Command kCommands[] = {
      .attributes = {
          new_object(0, u64("handle").creates(Kind::Cq)), input(1, u32("cqe")),
          input(2, user_handle()), object(3, u64("comp_channel").handle(Kind::CompChannel)),
-         input(4, u32("comp_vector")), input(5, u32("flags").named(kCqFlags)),
-         output(6, u32("resp_cqe")), object(7, u64("event_fd").handle(Kind::AsyncEventFile))}},
+         input(4, u32("comp_vector")), input(5, u32("flags").named(kCqFlags).as(Var::CqFlags)),
+         output(6, u32("resp_cqe").as(Var::CqSize)),
+         object(7, u64("event_fd").handle(Kind::AsyncEventFile))}},
 
     {.form = Form::Method, .opcode = 1, .name = "CQ_DESTROY", .handler = "UVERBS_METHOD_CQ_DESTROY",
      .object = kObject.value("CQ"), .prefix = "UVERBS_ATTR_DESTROY_CQ_",

@@ -23,8 +23,8 @@ inline constexpr Layout kSge{"ib_uverbs_sge", {
 
 // Members that several structs have in a row.
 inline constexpr Layout kQpLimits{nullptr, {
-    u32("max_send_wr"), u32("max_recv_wr"), u32("max_send_sge"), u32("max_recv_sge"),
-    u32("max_inline_data")}};
+    u32("max_send_wr").as(Var::SendDepth), u32("max_recv_wr"), u32("max_send_sge"),
+    u32("max_recv_sge"), u32("max_inline_data")}};
 
 inline constexpr Layout kResponseHead{nullptr, {u32("comp_mask").hex(), u32("response_length")}};
 

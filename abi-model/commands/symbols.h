@@ -14,6 +14,9 @@ inline constexpr Symbols kQpType{"IBV_QPT_", Symbols::Values, {
 inline constexpr Symbols kQpState{"IBV_QPS_", Symbols::Values, {
     {"RESET", 0}, {"INIT", 1}, {"RTR", 2}, {"RTS", 3}, {"SQD", 4}, {"SQE", 5}, {"ERR", 6}}};
 
+inline constexpr Symbols kCqFlags{"IB_UVERBS_CQ_FLAGS_", Symbols::Flags, {
+    {"TIMESTAMP_COMPLETION", 1}, {"IGNORE_OVERRUN", 2}}};
+
 inline constexpr Symbols kQpCreateFlags{"IBV_QP_CREATE_", Symbols::Flags, {
     {"BLOCK_SELF_MCAST_LB", 1 << 1}, {"SCATTER_FCS", 1 << 8}, {"CVLAN_STRIPPING", 1 << 9},
     {"SOURCE_QPN", 1 << 10}, {"PCI_WRITE_END_PADDING", 1 << 11}, {"SQ_SIG_ALL", 1 << 12}}};

@@ -77,6 +77,9 @@ enum class Var : uint8_t {
   QpState,
   SignalAll,
   QpCreateFlags,
+  SendDepth,
+  CqSize,
+  CqFlags,
   PortSpace,
   AddressFamily,
   // These come from the facts of the command's subject.

@@ -34,6 +34,9 @@ bool update_facts(const Context& context, ObjectFacts& facts) {
   take(Var::SignalAll, facts.signal_all);
   constexpr uint32_t kSignalAll = kQpCreateFlags.value("SQ_SIG_ALL");
   if ((context.get(Var::QpCreateFlags) & kSignalAll) != 0) facts.signal_all = true;
+  take(Var::CqSize, facts.depth);
+  constexpr uint32_t kIgnoreOverrun = kCqFlags.value("IGNORE_OVERRUN");
+  if ((context.get(Var::CqFlags) & kIgnoreOverrun) != 0) facts.ignores_overrun = true;
   take(Var::PortSpace, facts.port_space);
   take(Var::AddressFamily, facts.address_family);
   return any;
@@ -64,6 +67,7 @@ void report_creation(Context& context, Pending::Object created) {
   ObjectFacts facts{};
   update_facts(context, facts);
   if (context.given(Var::Event)) {
+    context.observer.event_taken(context.get(Var::UserHandle), context.get(Var::Event));
     constexpr uint32_t kConnectRequest = kCmEvent.value("CONNECT_REQUEST");
     if (context.get(Var::Event) != kConnectRequest) return;
     facts = requested_id(context);
@@ -71,6 +75,9 @@ void report_creation(Context& context, Pending::Object created) {
     facts.qp_type = cm_qp_type(facts);
   } else if (created.kind == ObjectKind::CmMulticast) {
     facts.cm_id = context.state.subject.handle;
+  } else if (created.kind == ObjectKind::Qp) {
+    // Only now: some drivers answer a query with 0.
+    facts.depth = context.get(Var::SendDepth);
   } else if (created.kind == ObjectKind::Mr) {
     facts.device_memory = !context.given(Var::Start);
   }
@@ -111,6 +118,7 @@ void report_object_changes(Context& context) {
     const ObjectFacts* known = context.host.facts(state.subject.kind, state.subject.handle);
     if (known == nullptr) return;
     ObjectFacts facts = *known;
+    facts.same_pages = state.subject.kind == ObjectKind::Mr && !context.given(Var::Start);
     if (update_facts(context, facts)) {
       context.observer.changed(state.subject.kind, state.subject.handle, facts);
     }

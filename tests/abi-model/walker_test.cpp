@@ -394,6 +394,14 @@ TEST(Objects, ReregistrationChangesOnlyWhatItsFlagsSay) {
                 .knowing(ObjectKind::Mr, {.start = 4096, .length = 100}));
   const ObjectFacts& mr = walk.writing(kResponse, ib_uverbs_rereg_mr_resp{8, 9}).returning().facts;
   expect(numbers({mr.start, mr.length, mr.access, mr.lkey, mr.rkey}), "4096 100 7 8 9");
+  EXPECT_TRUE(mr.same_pages);
+}
+
+TEST(Objects, ATranslationTakesNewPagesAlsoAtTheSameAddress) {
+  const ib_uverbs_rereg_mr request{kResponse, 0, IBV_REREG_MR_CHANGE_TRANSLATION, 4096, 100};
+  Walk walk(legacy(IB_USER_VERBS_CMD_REREG_MR, request, 8)
+                .knowing(ObjectKind::Mr, {.start = 4096, .length = 100, .same_pages = true}));
+  EXPECT_FALSE(walk.returning().facts.same_pages);
 }
 
 TEST(Objects, OnlySomeRegionsCoverTheProgramsMemory) {
