@@ -16,8 +16,9 @@ ORDER: dict[str, list[str]] = {
     "vg-uverbs/preload": ["vg-uverbs/contract"],
     "vg-uverbs/known": ["vg-uverbs/base", "abi-model", "dma-exchange"],
     "vg-uverbs/remote": ["vg-uverbs/known"],
-    "vg-uverbs/commands": ["vg-uverbs/remote"],
-    "vg-uverbs/datapath": ["vg-uverbs/remote", "vg-uverbs/contract"],
+    "vg-uverbs/rules": ["vg-uverbs/remote", "vg-uverbs/contract"],
+    "vg-uverbs/commands": ["vg-uverbs/rules"],
+    "vg-uverbs/datapath": ["vg-uverbs/rules"],
     "vg-uverbs/main.cpp": ["vg-uverbs/commands", "vg-uverbs/datapath"],
 
     "verbs-runtime/base": [],

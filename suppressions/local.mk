@@ -1,3 +1,5 @@
 # Joined into uverbscheck.supp, which the tool loads by default.
 SUPPRESSION_FILES = suppressions/libibverbs.supp suppressions/libnl.supp suppressions/librdmacm.supp
-EXTRA_DIST += $(SUPPRESSION_FILES)
+# Joined into uverbscheck-bugs.supp, which --uverbs-suppressions=all adds.
+BUG_SUPPRESSION_FILES = suppressions/bugs/open-mpi.supp suppressions/bugs/rdma-core.supp
+EXTRA_DIST += $(SUPPRESSION_FILES) $(BUG_SUPPRESSION_FILES)

@@ -5,7 +5,7 @@ pkglibexec_PROGRAMS = \
   libexec/uverbscheck/uverbscheck-amd64-linux \
   libexec/uverbscheck/vgpreload_uverbscheck-amd64-linux.so
 toolfilesdir = $(pkglibexecdir)
-toolfiles_DATA = libexec/uverbscheck/uverbscheck.supp
+toolfiles_DATA = libexec/uverbscheck/uverbscheck.supp libexec/uverbscheck/uverbscheck-bugs.supp
 noinst_LIBRARIES += vg-uverbs/libmemcheck.a vg-uverbs/libstrmem.a
 
 .PHONY: tool
@@ -36,8 +36,9 @@ nodist_vg_uverbs_libmemcheck_a_SOURCES = \
   valgrind-source/memcheck/mc_malloc_wrappers.c \
   valgrind-source/memcheck/mc_translate.c
 vg_uverbs_libmemcheck_a_CPPFLAGS = $(valgrind_cppflags)
+# Aligned, or the speed of the helpers would shift with every change to the code before them.
 vg_uverbs_libmemcheck_a_CFLAGS = $(valgrind_flags) -fno-builtin -fomit-frame-pointer \
-  -finline-functions -fno-pie
+  -finline-functions -falign-functions=64 -fno-pie
 
 nodist_vg_uverbs_libstrmem_a_SOURCES = valgrind-source/memcheck/mc_replace_strmem.c
 vg_uverbs_libstrmem_a_CPPFLAGS = $(valgrind_cppflags)
@@ -46,10 +47,18 @@ vg_uverbs_libstrmem_a_CFLAGS = $(preload_flags) -fno-ipa-icf
 libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   dma-exchange/exchange.h \
   vg-uverbs/main.cpp \
+  vg-uverbs/base/call_paths.cpp \
+  vg-uverbs/base/call_paths.h \
   vg-uverbs/base/containers.h \
   vg-uverbs/base/cxx_runtime.cpp \
+  vg-uverbs/base/error_count.cpp \
+  vg-uverbs/base/error_count.h \
   vg-uverbs/base/errors.cpp \
   vg-uverbs/base/errors.h \
+  vg-uverbs/base/exec.cpp \
+  vg-uverbs/base/exec.h \
+  vg-uverbs/base/heap_hooks.cpp \
+  vg-uverbs/base/heap_hooks.h \
   vg-uverbs/base/installation.cpp \
   vg-uverbs/base/installation.h \
   vg-uverbs/base/memcheck.h \
@@ -60,13 +69,20 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/base/program_memory.cpp \
   vg-uverbs/base/program_memory.h \
   vg-uverbs/base/range_index.h \
+  vg-uverbs/base/rdma_use.h \
   vg-uverbs/base/shadow_hooks.cpp \
   vg-uverbs/base/shadow_hooks.h \
   vg-uverbs/base/stacks.cpp \
   vg-uverbs/base/stacks.h \
   vg-uverbs/base/text.cpp \
   vg-uverbs/base/text.h \
+  vg-uverbs/base/unfollowed.cpp \
+  vg-uverbs/base/unfollowed.h \
   vg-uverbs/base/valgrind_api.h \
+  vg-uverbs/base/watch.cpp \
+  vg-uverbs/base/watch.h \
+  vg-uverbs/base/worded_origins.cpp \
+  vg-uverbs/base/worded_origins.h \
   vg-uverbs/commands/checked_command.cpp \
   vg-uverbs/commands/checked_command.h \
   vg-uverbs/commands/command_call.h \
@@ -84,12 +100,16 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/commands/trace.cpp \
   vg-uverbs/commands/trace.h \
   vg-uverbs/contract/requests.h \
+  vg-uverbs/datapath/adoption.cpp \
+  vg-uverbs/datapath/adoption.h \
   vg-uverbs/datapath/builder.cpp \
   vg-uverbs/datapath/builder.h \
   vg-uverbs/datapath/completions.cpp \
   vg-uverbs/datapath/completions.h \
   vg-uverbs/datapath/dispatch.cpp \
   vg-uverbs/datapath/dispatch.h \
+  vg-uverbs/datapath/doubtful_receives.cpp \
+  vg-uverbs/datapath/doubtful_receives.h \
   vg-uverbs/datapath/entries.cpp \
   vg-uverbs/datapath/entries.h \
   vg-uverbs/datapath/payload.cpp \
@@ -98,6 +118,8 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/datapath/posting.h \
   vg-uverbs/datapath/results.cpp \
   vg-uverbs/datapath/results.h \
+  vg-uverbs/datapath/stand_ins.cpp \
+  vg-uverbs/datapath/stand_ins.h \
   vg-uverbs/datapath/verbs_call.cpp \
   vg-uverbs/datapath/verbs_call.h \
   vg-uverbs/known/cm_ids.cpp \
@@ -111,6 +133,7 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/known/object.h \
   vg-uverbs/known/objects.cpp \
   vg-uverbs/known/objects.h \
+  vg-uverbs/known/payload_tally.h \
   vg-uverbs/known/qp_history.cpp \
   vg-uverbs/known/qp_history.h \
   vg-uverbs/known/queues.cpp \
@@ -123,14 +146,46 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/remote/mailbox.h \
   vg-uverbs/remote/mode.cpp \
   vg-uverbs/remote/mode.h \
-  vg-uverbs/remote/origins.cpp \
-  vg-uverbs/remote/origins.h \
   vg-uverbs/remote/records.cpp \
   vg-uverbs/remote/records.h \
   vg-uverbs/remote/registration_rule.cpp \
   vg-uverbs/remote/registration_rule.h \
   vg-uverbs/remote/shared_pages.cpp \
-  vg-uverbs/remote/shared_pages.h
+  vg-uverbs/remote/shared_pages.h \
+  vg-uverbs/rules/address_space.cpp \
+  vg-uverbs/rules/address_space.h \
+  vg-uverbs/rules/completion_members.cpp \
+  vg-uverbs/rules/completion_members.h \
+  vg-uverbs/rules/events.cpp \
+  vg-uverbs/rules/events.h \
+  vg-uverbs/rules/in_flight.cpp \
+  vg-uverbs/rules/in_flight.h \
+  vg-uverbs/rules/keys.cpp \
+  vg-uverbs/rules/keys.h \
+  vg-uverbs/rules/loans.cpp \
+  vg-uverbs/rules/loans.h \
+  vg-uverbs/rules/other_threads.cpp \
+  vg-uverbs/rules/other_threads.h \
+  vg-uverbs/rules/queue_room.cpp \
+  vg-uverbs/rules/queue_room.h \
+  vg-uverbs/rules/releases.cpp \
+  vg-uverbs/rules/releases.h \
+  vg-uverbs/rules/replies.cpp \
+  vg-uverbs/rules/replies.h \
+  vg-uverbs/rules/request_words.cpp \
+  vg-uverbs/rules/request_words.h \
+  vg-uverbs/rules/rules.cpp \
+  vg-uverbs/rules/rules.h \
+  vg-uverbs/rules/shared_mappings.cpp \
+  vg-uverbs/rules/shared_mappings.h \
+  vg-uverbs/rules/stale_pages.cpp \
+  vg-uverbs/rules/stale_pages.h \
+  vg-uverbs/rules/ucx_sends.cpp \
+  vg-uverbs/rules/ucx_sends.h \
+  vg-uverbs/rules/withheld_heap.cpp \
+  vg-uverbs/rules/withheld_heap.h \
+  vg-uverbs/rules/withheld_pages.cpp \
+  vg-uverbs/rules/withheld_pages.h
 libexec_uverbscheck_uverbscheck_amd64_linux_CPPFLAGS = $(valgrind_cppflags) $(IBVERBS_CFLAGS) \
   -DBUILT_FOR_VALGRIND='"$(VALGRIND_VERSION)"' -DPLATFORM='"$(VALGRIND_PLATFORM)"'
 libexec_uverbscheck_uverbscheck_amd64_linux_CXXFLAGS = $(AM_CXXFLAGS) $(valgrind_flags) \
@@ -138,7 +193,11 @@ libexec_uverbscheck_uverbscheck_amd64_linux_CXXFLAGS = $(AM_CXXFLAGS) $(valgrind
 libexec_uverbscheck_uverbscheck_amd64_linux_LINK = $(CC) -o $@ -static -no-pie -nodefaultlibs \
   -nostartfiles -u _start -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
   -Wl,--wrap=vgPlain_pp_addrinfo_mc,--wrap=vgPlain_get_StackTrace,--wrap=vgPlain_pp_ExeContext \
-  -Wl,--wrap=vgMemCheck_make_mem_undefined_w_otag,--wrap=vgMemCheck_copy_address_range_state
+  -Wl,--wrap=vgPlain_maybe_record_error,--wrap=vgPlain_unique_error \
+  -Wl,--wrap=vgPlain_get_n_errs_found,--wrap=vgPlain_nuke_all_threads_except \
+  -Wl,--wrap=vgPlain_should_we_trace_this_child \
+  -Wl,--wrap=vgMemCheck_make_mem_undefined_w_otag,--wrap=vgMemCheck_copy_address_range_state \
+  -Wl,--wrap=vgMemCheck_make_mem_noaccess
 libexec_uverbscheck_uverbscheck_amd64_linux_LDADD = vg-uverbs/libmemcheck.a \
   $(VALGRIND_ARCHIVEDIR)/libcoregrind-$(VALGRIND_PLATFORM).a \
   $(VALGRIND_ARCHIVEDIR)/libvex-$(VALGRIND_PLATFORM).a -lgcc \
@@ -148,8 +207,8 @@ libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_SOURCES = \
   vg-uverbs/preload/builder_calls.cpp \
   vg-uverbs/preload/classic_calls.cpp \
   vg-uverbs/preload/extended_cq.cpp \
-  vg-uverbs/preload/hooks.h \
   vg-uverbs/preload/stand_in.h \
+  vg-uverbs/preload/ucx.cpp \
   vg-uverbs/preload/wrappers.cpp
 libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_CPPFLAGS = $(valgrind_cppflags) \
   $(IBVERBS_CFLAGS)
@@ -161,6 +220,8 @@ libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_LDADD = vg-uverbs/libst
   $(VALGRIND_ARCHIVEDIR)/libreplacemalloc_toolpreload-$(VALGRIND_PLATFORM).a
 
 libexec/uverbscheck/uverbscheck.supp: $(SUPPRESSION_FILES)
+libexec/uverbscheck/uverbscheck-bugs.supp: $(BUG_SUPPRESSION_FILES)
+$(toolfiles_DATA):
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ </dev/null >$@
 
 # VALGRIND_LIB replaces Valgrind's whole directory, so the stock files must be in it too.

@@ -2,36 +2,74 @@
 
 #include <memcheck.h>
 
+#include "vg-uverbs/base/error_count.h"
 #include "vg-uverbs/base/errors.h"
+#include "vg-uverbs/base/exec.h"
+#include "vg-uverbs/base/heap_hooks.h"
 #include "vg-uverbs/base/installation.h"
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/options.h"
 #include "vg-uverbs/base/shadow_hooks.h"
+#include "vg-uverbs/base/unfollowed.h"
 #include "vg-uverbs/commands/summary.h"
 #include "vg-uverbs/commands/syscalls.h"
+#include "vg-uverbs/datapath/adoption.h"
 #include "vg-uverbs/datapath/dispatch.h"
 #include "vg-uverbs/datapath/results.h"
 #include "vg-uverbs/known/listing.h"
+#include "vg-uverbs/known/payload_tally.h"
 #include "vg-uverbs/remote/mode.h"
+#include "vg-uverbs/rules/in_flight.h"
+#include "vg-uverbs/rules/rules.h"
 
 namespace uverbscheck {
 namespace {
 
+void start_childs_log(ThreadId /*tid*/) {
+  g_summary = {};
+  g_payload = {};
+  forget_warnings_of_unfollowed();
+  forget_earlier_programs();
+  note_errors_as_inherited();
+}
+
+void on_request_ended(WorkRequest& request, const RequestEnd& end) {
+  note_request_end(request, end);
+  rules::on_request_ended(request, end);
+}
+
+void on_request_fenced(WorkRequest& request) {
+  define_fenced_results(request);
+  note_request_over(request);
+}
+
+void on_object_changed(Object& object) {
+  adopt_object(object);
+  rules::on_object_changed(object);
+}
+
 void post_clo_init() {
   exit_unless_valgrind_matches();
+  start_following_exec(print_xml_summary);
   memcheck.post_clo_init();
-  if (clo.suppressions && VG_(clo_default_supp)) add_default_suppressions();
+  add_own_suppressions();
   watch_syscalls();
   start_following_remote_writes();
-  listen_to_request_ends(define_results);
-  VG_(atfork)(nullptr, nullptr, [](ThreadId) { g_summary = {}; });
+  start_heap_hooks();
+  rules::start();
+  listen_to_requests({on_request_ended, on_request_fenced, note_request_over});
+  listen_to_objects({on_object_changed, rules::on_object_retired});
+  VG_(atfork)(nullptr, nullptr, start_childs_log);
 }
 
 void fini(Int exit_code) {
   if (clo.leaks) print_live_objects("at exit");
   if (clo.history) print_qp_histories();
-  print_summary();
+  if (!VG_(clo_xml)) print_text_summary();
   memcheck.fini(exit_code);
+  // It holds the count of errors, and so must follow the leaks.
+  if (VG_(clo_xml)) print_xml_summary();
+  let_errors_before_exec_count();
 }
 
 bool starts_with_word(const char* command, const char* word) {

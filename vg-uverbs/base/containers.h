@@ -13,6 +13,12 @@ T* create(SizeT extra = 0) {
   return new (VG_(malloc)("uverbscheck", sizeof(T) + extra)) T();
 }
 
+// A zeroed array that a ThreadId indexes. Only once the options have been read.
+template <typename T>
+T* create_for_each_thread() {
+  return static_cast<T*>(VG_(calloc)("uverbscheck", VG_N_THREADS, sizeof(T)));
+}
+
 template <typename T>
 void destroy(T* object) {
   if (!object) return;
@@ -57,6 +63,23 @@ class List {
   T* first_ = nullptr;
   T* last_ = nullptr;
   SizeT size_ = 0;
+};
+
+// Keeps some objects for use again, because Valgrind's allocator is slow.
+template <typename T>
+class Spares {
+ public:
+  T* take() { return count_ ? new (spares_[--count_]) T() : create<T>(); }
+
+  void give(T* object) {
+    if (count_ == capacity) return destroy(object);
+    spares_[count_++] = object;
+  }
+
+ private:
+  static constexpr SizeT capacity = 1024;
+  T* spares_[capacity] = {};
+  SizeT count_ = 0;
 };
 
 // Maps words to pointers that it does not own. Needs no constructor to run, so it can be global.

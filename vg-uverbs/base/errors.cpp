@@ -1,5 +1,6 @@
 #include "vg-uverbs/base/errors.h"
 
+#include "vg-uverbs/base/call_paths.h"
 #include "vg-uverbs/base/containers.h"
 #include "vg-uverbs/base/memcheck.h"
 
@@ -15,13 +16,35 @@ struct MisuseNames {
 };
 
 constexpr MisuseNames misuse_names[] = {
-    {"UverbsDestroyedHandle", "destroyed"},
-    {"UverbsDeadKey", "dead"},
-    {"UverbsOutsideRegion", "outside"},
+    {"UverbsDestroyedHandle", "destroyed"}, {"UverbsDeadKey", "dead"},
+    {"UverbsOutsideRegion", "outside"},     {"UverbsWrongPd", "pd"},
+    {"UverbsMissingAccess", "access"},      {"UverbsStalePages", "stale"},
 };
 
+struct BreachNames {
+  const char* xml_kind;
+  const char* suppression;
+  const char* headline;
+};
+
+// clang-format off
+constexpr BreachNames breach_names[] = {
+    {"UverbsWriteInFlight", "in_flight(write)", "Write to the buffer of a request in flight"},
+    {"UverbsReadInFlight", "in_flight(read)", "Read of a buffer that a request in flight has yet to fill"},
+    {"UverbsFreeInFlight", "in_flight(free)", "Freeing of the buffer of a request in flight"},
+    {"UverbsPostedReceive", "in_flight(receive)", "Access to the buffer of a posted receive"},
+    {"UverbsReleaseInFlight", "in_flight(mr)", "Release of an MR that a request in flight names"},
+    {"UverbsReleaseInFlight", "in_flight(ah)", "Release of an AH that a request in flight names"},
+    {"UverbsWithheldPage", "fork(withheld_page)", "Access to a page that ibv_fork_init withheld from this child"},
+    {"UverbsUnackedEvents", "events(unacknowledged)", "Endless wait for events that were never acknowledged"},
+    {"UverbsExtraAcks", "events(extra_acks)", "Endless wait after too many acknowledgements of events"},
+    {"UverbsCqOverrun", "cq(overrun)", "More completions are due than the CQ can hold"},
+    {"UverbsUnsignalledQueue", "sq(unsignalled)", "Send queue is full of unsignalled requests"},
+};
+// clang-format on
+
 struct MisuseExtra {
-  Misuse misuse;
+  const char* xml_kind;
   Line headline;
   Notes notes;
 };
@@ -40,6 +63,7 @@ const MisuseExtra* as_misuse(const Error* error) {
 }
 
 Bool errors_equal(VgRes resolution, const Error* first, const Error* second) {
+  if (!has_same_call_path(first)) return False;
   if (!as_misuse(first)) return memcheck.errors_equal(resolution, first, second);
   return VG_STREQ(VG_(get_error_string)(first), VG_(get_error_string)(second));
 }
@@ -57,7 +81,7 @@ void print_error(const Error* error) {
     return;
   }
   if (VG_(clo_xml)) {
-    VG_(printf_xml)("  <kind>%s</kind>\n", misuse_names[static_cast<int>(extra->misuse)].xml_kind);
+    VG_(printf_xml)("  <kind>%s</kind>\n", extra->xml_kind);
     VG_(printf_xml)("  <what>%pS</what>\n", extra->headline.c_str());
   } else {
     VG_(umsg)("%s\n", extra->headline.c_str());
@@ -68,6 +92,7 @@ void print_error(const Error* error) {
 
 // The core calls this once, for an error that it is going to keep.
 UInt update_error_extra(const Error* error) {
+  keep_call_path(error);
   if (as_misuse(error)) return sizeof(MisuseExtra);
   if (g_notes_being_recorded) {
     auto* kept = create<Notes>();
@@ -103,6 +128,11 @@ void update_suppression_use(const Error* error, const Supp* suppression) {
   if (!as_misuse(error)) memcheck.update_suppression_use(error, suppression);
 }
 
+void record(ThreadId tid, const char* suppression, MisuseExtra extra) {
+  const OwnError own;
+  VG_(maybe_record_error)(tid, misuse_kind, 0, suppression, &extra);
+}
+
 }  // namespace
 
 Line& Notes::add(ExeContext* stack) {
@@ -117,6 +147,7 @@ void Notes::print() const {
 
 void report_flaw(ThreadId tid, const char* name, Flaw flaw, const Notes& notes) {
   const bool unaddressable = flaw.kind == Flaw::Unaddressable;
+  const OwnError own;
   g_notes_being_recorded = &notes;
   memcheck.record_memory_param(tid, flaw.at, unaddressable, name,
                                unaddressable ? 0 : memcheck_origin(flaw.at));
@@ -124,15 +155,20 @@ void report_flaw(ThreadId tid, const char* name, Flaw flaw, const Notes& notes) 
 }
 
 void report_undefined_argument(ThreadId tid, const char* name, Addr copy) {
+  const OwnError own;
   memcheck.record_register_param(tid, name, memcheck_origin(copy));
 }
 
 void report_misuse(ThreadId tid, Misuse misuse, const char* name, const char* complaint,
                    const Notes& notes) {
-  MisuseExtra extra{misuse, Line().add("Syscall param %s %s", name, complaint), notes};
-  Line suppression;
-  suppression.add("%s:%s", name, misuse_names[static_cast<int>(misuse)].suppression_suffix);
-  VG_(maybe_record_error)(tid, misuse_kind, 0, suppression.c_str(), &extra);
+  const MisuseNames& names = misuse_names[static_cast<int>(misuse)];
+  record(tid, Line().add("%s:%s", name, names.suppression_suffix).c_str(),
+         {names.xml_kind, Line().add("Syscall param %s %s", name, complaint), notes});
+}
+
+void report_breach(ThreadId tid, Breach breach, const Notes& notes) {
+  const BreachNames& names = breach_names[static_cast<int>(breach)];
+  record(tid, names.suppression, {names.xml_kind, Line().add("%s", names.headline), notes});
 }
 
 void register_error_handling() {

@@ -28,11 +28,29 @@ void report_flaw(ThreadId tid, const char* name, Flaw flaw, const Notes& notes);
 // Memcheck's "Syscall param NAME contains uninitialised byte(s)", for a value kept at `copy`.
 void report_undefined_argument(ThreadId tid, const char* name, Addr copy);
 
-enum class Misuse { DestroyedHandle, DeadKey, OutsideRegion };
+// A bad value in a member.
+enum class Misuse { DestroyedHandle, DeadKey, OutsideRegion, WrongPd, MissingAccess, StalePages };
 
 // "Syscall param NAME COMPLAINT"
 void report_misuse(ThreadId tid, Misuse misuse, const char* name, const char* complaint,
                    const Notes& notes);
+
+// A broken rule that no one member is to blame for.
+enum class Breach {
+  WriteInFlight,
+  ReadInFlight,
+  FreeInFlight,
+  PostedReceive,
+  MrInFlight,
+  AhInFlight,
+  WithheldPage,
+  UnackedEvents,
+  ExtraAcks,
+  CqOverrun,
+  UnsignalledQueue,
+};
+
+void report_breach(ThreadId tid, Breach breach, const Notes& notes);
 
 void register_error_handling();
 

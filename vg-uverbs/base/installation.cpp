@@ -1,5 +1,6 @@
 #include "vg-uverbs/base/installation.h"
 
+#include "vg-uverbs/base/options.h"
 #include "vg-uverbs/base/text.h"
 
 namespace uverbscheck {
@@ -54,6 +55,19 @@ bool is_version_built_for(const char* version) {
   VG_(exit)(1);
 }
 
+void add_suppressions(const char* name) {
+  // The system's tool directory may hold only a link to the tool.
+  Path tool{};
+  const bool located = VG_(readlink)("/proc/self/exe", tool.text, sizeof tool.text - 1) > 0;
+  Path file = path_in(located ? VG_(dirname)(tool.text) : VG_(libdir), name);
+  if (!exists(file)) file = path_in(VG_(libdir), name);
+  if (exists(file)) {
+    VG_(add_suppression_file)(file.text);
+  } else {
+    VG_(umsg)("Warning: %s is missing, so stock libraries may cause reports\n", file.text);
+  }
+}
+
 }  // namespace
 
 void exit_unless_valgrind_matches() {
@@ -69,18 +83,18 @@ void exit_unless_valgrind_matches() {
   }
 }
 
-void add_default_suppressions() {
-  constexpr char name[] = "uverbscheck.supp";
-  // The system's tool directory may hold only a link to the tool.
-  Path tool{};
-  const bool located = VG_(readlink)("/proc/self/exe", tool.text, sizeof tool.text - 1) > 0;
-  Path file = path_in(located ? VG_(dirname)(tool.text) : VG_(libdir), name);
-  if (!exists(file)) file = path_in(VG_(libdir), name);
-  if (exists(file)) {
-    VG_(add_suppression_file)(file.text);
-  } else {
-    VG_(umsg)("Warning: %s is missing, so stock libraries may cause reports\n", file.text);
+void add_own_suppressions() {
+  const bool all = clo.suppressions == Options::Suppressions::All;
+  if (all || (clo.suppressions == Options::Suppressions::Default && VG_(clo_default_supp))) {
+    add_suppressions("uverbscheck.supp");
   }
+  if (!all) return;
+  add_suppressions("uverbscheck-bugs.supp");
+  // The entries name frames that lie deep, in components that Open MPI unloads. And Valgrind would
+  // cut an entry to --num-callers, which would widen it.
+  constexpr Int frames_of_the_deepest = 32;
+  VG_(clo_backtrace_size) = VG_MAX(VG_(clo_backtrace_size), frames_of_the_deepest);
+  VG_(clo_keep_debuginfo) = True;
 }
 
 }  // namespace uverbscheck

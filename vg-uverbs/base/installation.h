@@ -7,6 +7,7 @@ namespace uverbscheck {
 // match.
 void exit_unless_valgrind_matches();
 
-void add_default_suppressions();
+// As --uverbs-suppressions says.
+void add_own_suppressions();
 
 }  // namespace uverbscheck

@@ -44,6 +44,7 @@ const MemcheckFunctions memcheck = {
     .record_register_param = MC_(record_regparam_error),
     .make_defined = MC_(make_mem_defined),
     .make_undefined = MC_(make_mem_undefined_w_otag),
+    .make_unaddressable = MC_(make_mem_noaccess),
 
     .shadow_directory = primary_map,
     .shadow_directory_entries = N_PRIMARY_MAP,

@@ -43,6 +43,7 @@ typedef struct {
   void (*record_register_param)(ThreadId tid, const HChar* name, UInt origin);
   void (*make_defined)(Addr start, SizeT size);
   void (*make_undefined)(Addr start, SizeT size, UInt origin);
+  void (*make_unaddressable)(Addr start, SizeT size);
 
   // The shadow pages of the lowest addresses, which are all that most programs use.
   const void* shadow_directory;
@@ -60,7 +61,7 @@ Bool memcheck_tracks_origins(void);
 // 0 without --track-origins.
 UInt memcheck_origin(Addr address);
 
-// Stand-ins for the helpers by which translated code reaches the shadow. Each first tests one of
+// Stand-ins for the helpers by which translated code reaches the shadow. Each first tests
 // these two, and then goes on to Memcheck's own.
 typedef struct {
   // `ring` is called before any access while `*word` differs from `expected`.
@@ -69,17 +70,19 @@ typedef struct {
   void (*ring)(void);
 } ShadowAlarm;
 
-enum { WATCH_SLOTS = 16384, WATCH_SHIFT = 12 };
+// A slot has counters for the pages whose numbers are equal modulo WATCH_SLOTS.
+enum { WATCH_SLOTS = 1 << 21, WATCH_SHIFT = 12 };
 typedef struct {
-  // `loading` is called before a load from an address whose slot is not 0.
-  UInt slots[WATCH_SLOTS];
-  void (*loading)(Addr start, SizeT size);
-} LoadWatch;
+  // `touching` is called before an access to a page whose slot has a bit of the mask set.
+  ULong load_mask, store_mask;
+  void (*touching)(Addr start, SizeT size, Bool is_store);
+  ULong slots[WATCH_SLOTS];
+} AccessWatch;
 
 extern ShadowAlarm shadow_alarm;
-extern LoadWatch load_watch;
+extern AccessWatch access_watch;
 
-// Each returns any other function as it is.
+// Each returns any other function as it is. Loads and stores always get both tests.
 void* memcheck_helper_with_alarm(void* helper);
 void* memcheck_helper_with_watch(void* helper);
 // The core calls these helpers itself, when a stack shrinks.

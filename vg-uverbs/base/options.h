@@ -11,12 +11,18 @@ struct Options {
   Bool trace = False;
   Bool payload = True;
   enum { Auto, Yes, No } remote_writes = Auto;
+  enum class InFlight { No, Yes, Strict } in_flight = InFlight::Yes;
+  Bool misuse = True;
   Bool leaks = False;
   Bool history = False;
-  Bool suppressions = True;
+  enum class Suppressions { None, Default, All } suppressions = Suppressions::Default;
+  bool has_num_callers = false;
 };
 
 extern Options clo;
+
+// Those from .valgrindrc and VALGRIND_OPTS are among them.
+HChar*& valgrind_argument(Word index);
 
 void register_options();
 

@@ -23,14 +23,14 @@ void unblock_faults() {
 }
 
 // Mapped memory can still fault: past the end of its file, or after a fork that left it behind.
-bool copy_catching_faults(Addr from, void* to, SizeT size) {
+bool copy_catching_faults(const void* from, void* to, SizeT size) {
   const fault_catcher_t previous = VG_(set_fault_catcher)(leave_faulting_copy);
   if (VG_MINIMAL_SETJMP(g_fault_return)) {
     unblock_faults();
     VG_(set_fault_catcher)(previous);
     return false;
   }
-  VG_(memcpy)(to, reinterpret_cast<const void*>(from), size);
+  VG_(memcpy)(to, from, size);
   VG_(set_fault_catcher)(previous);
   return true;
 }
@@ -128,7 +128,12 @@ bool read_program(Addr from, void* to, SizeT size) {
   if (size == 0) return true;
   if (from + size < from) return false;
   return VG_(am_is_valid_for_client)(from, size, VKI_PROT_READ) &&
-         copy_catching_faults(from, to, size);
+         copy_catching_faults(reinterpret_cast<const void*>(from), to, size);
+}
+
+bool write_program(Addr to, const void* from, SizeT size) {
+  return to + size > to && VG_(am_is_valid_for_client)(to, size, VKI_PROT_WRITE) &&
+         copy_catching_faults(from, reinterpret_cast<void*>(to), size);
 }
 
 Flaw first_unaddressable(Range range) {

@@ -8,6 +8,9 @@ namespace uverbscheck {
 // False if any byte cannot be read.
 bool read_program(Addr from, void* to, SizeT size);
 
+// Leaves the shadow as it is.
+bool write_program(Addr to, const void* from, SizeT size);
+
 template <typename T>
 bool read_program(const T* from, T& to) {
   return read_program(reinterpret_cast<Addr>(from), &to, sizeof(T));
@@ -17,6 +20,7 @@ struct Range {
   Addr start;
   SizeT size;
 
+  bool operator==(const Range&) const = default;
   Addr end() const { return start + size; }
   bool contains(Addr address) const { return address - start < size; }
   Range from(Addr address) const { return {address, size - (address - start)}; }

@@ -6,19 +6,11 @@ namespace uverbscheck {
 namespace {
 
 void* (*g_stand_in_for)(void* helper);
-void (*g_allocation_listener)(Range block);
 
 void translate_with(void* (*stand_in_for)(void* helper)) {
   if (g_stand_in_for == stand_in_for) return;
   g_stand_in_for = stand_in_for;
   VG_(discard_translations)(0, ~ULong{0} >> 1, "uverbscheck");
-}
-
-void count_in_slots(Range pages, int change) {
-  const Addr last = (pages.end() - 1) >> WATCH_SHIFT;
-  for (Addr page = pages.start >> WATCH_SHIFT; page <= last; ++page) {
-    load_watch.slots[page % WATCH_SLOTS] += change;
-  }
 }
 
 }  // namespace
@@ -50,36 +42,11 @@ void clear_alarm() {
 }
 
 void heed_alarm() {
-  if (shadow_alarm.word && *shadow_alarm.word != shadow_alarm.expected) shadow_alarm.ring();
+  if (*shadow_alarm.word != shadow_alarm.expected) shadow_alarm.ring();
 }
 
-void watch_loads_from(Range pages) {
-  load_watch.loading = [](Addr start, SizeT size) { settle_before_reading({start, size}); };
-  count_in_slots(pages, 1);
-  translate_with(memcheck_helper_with_watch);
-}
-
-void stop_watching_loads_from(Range pages) {
-  count_in_slots(pages, -1);
-}
-
-void listen_to_allocations(void (*listener)(Range block)) {
-  g_allocation_listener = listener;
-}
-
-// The linker's --wrap reaches only calls from another file, which here are the allocator's.
-extern "C" void __real_vgMemCheck_make_mem_undefined_w_otag(Addr start, SizeT size, UInt origin);
-extern "C" void __wrap_vgMemCheck_make_mem_undefined_w_otag(Addr start, SizeT size, UInt origin) {
-  __real_vgMemCheck_make_mem_undefined_w_otag(start, size, origin);
-  if (g_allocation_listener) g_allocation_listener({start, size});
-}
-
-// For realloc.
-extern "C" void __real_vgMemCheck_copy_address_range_state(Addr from, Addr to, SizeT size);
-extern "C" void __wrap_vgMemCheck_copy_address_range_state(Addr from, Addr to, SizeT size) {
-  settle_before_reading({from, size});
-  __real_vgMemCheck_copy_address_range_state(from, to, size);
-  if (g_allocation_listener) g_allocation_listener({to, size});
+void translate_with_watch() {
+  if (!g_stand_in_for) translate_with(memcheck_helper_with_watch);
 }
 
 }  // namespace uverbscheck

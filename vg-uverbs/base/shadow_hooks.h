@@ -19,12 +19,7 @@ void clear_alarm();
 // follows a wait in a system call.
 void heed_alarm();
 
-// Loads from these pages go through settle_before_reading(). It is one or the other: the alarm
-// takes the watch's place.
-void watch_loads_from(Range pages);
-void stop_watching_loads_from(Range pages);
-
-// Tells of each heap or pool block that is handed out and is not zeroed.
-void listen_to_allocations(void (*listener)(Range block));
+// For watch.h. The alarm brings it along.
+void translate_with_watch();
 
 }  // namespace uverbscheck

@@ -1,15 +1,40 @@
 #include "vg-uverbs/base/stacks.h"
 
+#include "vg-uverbs/base/options.h"
+
 namespace uverbscheck {
 namespace {
 
-Range g_hidden_code;
+Range g_polling_code, g_other_hidden_code;
 ExeContext* g_borrowed_stack;
+
+UInt drop_hidden(const Addr* frames, UInt count, Addr* kept, UInt capacity) {
+  UInt size = 0;
+  for (UInt i = 0; i < count && size < capacity; ++i) {
+    if (g_polling_code.contains(frames[i]) || g_other_hidden_code.contains(frames[i])) continue;
+    kept[size++] = frames[i];
+  }
+  return size;
+}
 
 }  // namespace
 
-void hide_frames_in(Range code) {
-  g_hidden_code = code;
+extern "C" decltype(VG_(get_StackTrace)) __real_vgPlain_get_StackTrace;
+
+void hide_frames_in(Range polling_code, Range other_code) {
+  g_polling_code = polling_code;
+  g_other_hidden_code = other_code;
+}
+
+bool is_polling(ThreadId tid) {
+  constexpr UInt deepest_provider = 12;
+  Addr frames[deepest_provider];
+  const UInt depth =
+      __real_vgPlain_get_StackTrace(tid, frames, deepest_provider, nullptr, nullptr, 0);
+  for (UInt i = 0; i < depth; ++i) {
+    if (g_polling_code.contains(frames[i])) return true;
+  }
+  return false;
 }
 
 BorrowedStack::BorrowedStack(ExeContext* stack) {
@@ -20,8 +45,16 @@ BorrowedStack::~BorrowedStack() {
   g_borrowed_stack = nullptr;
 }
 
+DeepStacks::DeepStacks() : usual_depth_(VG_(clo_backtrace_size)) {
+  if (clo.has_num_callers && !VG_(clo_xml)) return;
+  VG_(clo_backtrace_size) = VG_MAX(usual_depth_, Int{deep_stack_frames});
+}
+
+DeepStacks::~DeepStacks() {
+  VG_(clo_backtrace_size) = usual_depth_;
+}
+
 // The linker's --wrap sends the core's unwinding for errors and allocations through here.
-extern "C" decltype(VG_(get_StackTrace)) __real_vgPlain_get_StackTrace;
 extern "C" UInt __wrap_vgPlain_get_StackTrace(ThreadId tid, StackTrace ips, UInt capacity,
                                               StackTrace sps, StackTrace fps, Word first_ip_delta) {
   if (g_borrowed_stack && !sps && !fps) {
@@ -31,20 +64,16 @@ extern "C" UInt __wrap_vgPlain_get_StackTrace(ThreadId tid, StackTrace ips, UInt
     return depth;
   }
   const UInt found = __real_vgPlain_get_StackTrace(tid, ips, capacity, sps, fps, first_ip_delta);
-  if (!g_hidden_code.size || sps || fps) return found;
-  UInt hidden = 0;
-  for (UInt i = 0; i < found; ++i) hidden += g_hidden_code.contains(ips[i]);
-  if (hidden == 0 || (hidden == found && found < capacity)) return found;
+  if (!g_other_hidden_code.size || sps || fps) return found;
+  const UInt shown = drop_hidden(ips, found, ips, capacity);
+  if (shown == found || found < capacity) return shown ? shown : found;
 
   // Unwind again, further, so that hiding costs no depth.
-  constexpr UInt most_hidden = 4;
+  constexpr UInt most_hidden = 8;
   auto* deeper = static_cast<Addr*>(__builtin_alloca((capacity + most_hidden) * sizeof(Addr)));
   const UInt depth = __real_vgPlain_get_StackTrace(tid, deeper, capacity + most_hidden, nullptr,
                                                    nullptr, first_ip_delta);
-  UInt kept = 0;
-  for (UInt i = 0; i < depth && kept < capacity; ++i) {
-    if (!g_hidden_code.contains(deeper[i])) ips[kept++] = deeper[i];
-  }
+  const UInt kept = drop_hidden(deeper, depth, ips, capacity);
   return kept ? kept : found;
 }
 

@@ -24,9 +24,11 @@ extern "C" {
 #include <pub_tool_libcproc.h>
 #include <pub_tool_libcsetjmp.h>
 #include <pub_tool_libcsignal.h>
+#include <pub_tool_machine.h>
 #include <pub_tool_mallocfree.h>
 #include <pub_tool_options.h>
 #include <pub_tool_oset.h>
+#include <pub_tool_seqmatch.h>
 #include <pub_tool_signals.h>
 #include <pub_tool_stacktrace.h>
 #include <pub_tool_threadstate.h>
@@ -41,6 +43,18 @@ void VG_(add_suppression_file)(const HChar* path);
 void VG_(discard_translations)(Addr start, ULong size, const HChar* who);
 SysRes VG_(am_shared_mmap_file_float_valgrind)(SizeT size, UInt protection, Int fd, Off64T offset);
 Addr* VG_(get_ExeContext_StackTrace)(ExeContext* stack);
+void VG_(show_error_counts_as_XML)();
+Int VG_(count_living_threads)();
+Bool VG_(is_exiting)(ThreadId tid);
+enum ThreadStatus { VgTs_WaitSys = 3 };
+void VG_(release_BigLock)(ThreadId tid, ThreadStatus status, const HChar* who);
+void VG_(acquire_BigLock)(ThreadId tid, const HChar* who);
+struct OutputSink {
+  Int fd;
+  enum { Descriptor, File, Socket } type;
+};
+extern OutputSink VG_(log_output_sink), VG_(xml_output_sink);
+extern Bool VG_(clo_trace_children);
 extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_default_supp);
 extern Bool VG_(clo_read_inline_info);

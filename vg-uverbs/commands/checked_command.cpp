@@ -5,6 +5,7 @@
 #include "vg-uverbs/commands/model_host.h"
 #include "vg-uverbs/commands/summary.h"
 #include "vg-uverbs/commands/trace.h"
+#include "vg-uverbs/rules/rules.h"
 
 namespace uverbscheck {
 
@@ -73,6 +74,10 @@ void CheckedCommand::changed(ObjectKind kind, uint32_t handle, const ObjectFacts
 
 void CheckedCommand::destroyed(ObjectKind kind, uint32_t handle) {
   ObjectKeeper::destroyed(call_, kind, handle);
+}
+
+void CheckedCommand::event_taken(uint64_t uid, uint32_t type) {
+  rules::on_cm_event(call_.tid, uid, type);
 }
 
 }  // namespace uverbscheck

@@ -29,6 +29,7 @@ class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Observer 
   void created(ObjectKind kind, uint32_t handle, const ObjectFacts& facts) override;
   void changed(ObjectKind kind, uint32_t handle, const ObjectFacts& facts) override;
   void destroyed(ObjectKind kind, uint32_t handle) override;
+  void event_taken(uint64_t uid, uint32_t type) override;
 
   CommandCall call_;
   Range request_;

@@ -2,6 +2,7 @@
 
 #include "vg-uverbs/known/descriptors.h"
 #include "vg-uverbs/known/queues.h"
+#include "vg-uverbs/rules/events.h"
 
 namespace uverbscheck {
 namespace {
@@ -43,6 +44,7 @@ void ObjectKeeper::finish(const CommandCall& call, int error) const {
   }
   if (Object* id = live_object_meant(call, ObjectKind::CmId, migrating_id_)) {
     move_to_file(*id, call.file);
+    expect_wait_for_events(call.tid, *id);
   }
   note_origin_of_keys(call);
 }
@@ -54,6 +56,7 @@ void ObjectKeeper::created(const CommandCall& call, ObjectKind kind, UInt handle
   } else if (kind == ObjectKind::CompChannel) {
     note_event_descriptor(call.tid, handle, File::CompletionEvents, call.file);
   }
+  forget_events_of(kind, facts);
   add_object(call.tid, call.file, kind, handle, facts);
 }
 

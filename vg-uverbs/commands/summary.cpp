@@ -1,5 +1,7 @@
 #include "vg-uverbs/commands/summary.h"
 
+#include "vg-uverbs/base/error_count.h"
+#include "vg-uverbs/known/payload_tally.h"
 #include "vg-uverbs/remote/mode.h"
 
 namespace uverbscheck {
@@ -18,27 +20,45 @@ constexpr struct {
 
 }  // namespace
 
-void print_summary() {
-  const auto& mode = mode_names[static_cast<int>(remote_writes())];
-  if (VG_(clo_xml)) {
-    VG_(printf_xml)
-    ("<uverbs_summary>\n"
-     "  <decoded>%llu</decoded>\n"
-     "  <undecoded>%llu</undecoded>\n"
-     "  <unknown_attributes>%llu</unknown_attributes>\n"
-     "  <remote_writes>%s</remote_writes>\n",
-     g_summary.decoded, g_summary.undecoded, g_summary.unknown_attributes, mode.xml);
-    if (const char* caveat = remote_writes_caveat(); *caveat) {
-      VG_(printf_xml)("  <remote_writes_caveat>%pS</remote_writes_caveat>\n", caveat);
-    }
-    VG_(printf_xml)("</uverbs_summary>\n\n");
-  } else if (VG_(clo_verbosity) > 0) {
-    VG_(umsg)
-    ("RDMA commands: %llu decoded, %llu not decoded, %llu unknown ioctl attributes\n",
-     g_summary.decoded, g_summary.undecoded, g_summary.unknown_attributes);
-    if (mode.text) VG_(umsg)("RDMA remote writes: %s\n", mode.text);
-    VG_(umsg)("\n");
+void print_text_summary() {
+  if (const UInt errors = error_count().before_exec) {
+    VG_(umsg)("Errors before this process's exec: %u, which --error-exitcode counts too\n", errors);
   }
+  if (VG_(clo_verbosity) == 0) return;
+  VG_(umsg)
+  ("RDMA commands: %llu decoded, %llu not decoded, %llu unknown ioctl attributes\n",
+   g_summary.decoded, g_summary.undecoded, g_summary.unknown_attributes);
+  if (const char* mode = mode_names[static_cast<int>(remote_writes())].text) {
+    VG_(umsg)("RDMA remote writes: %s\n", mode);
+  }
+  if (g_summary.decoded > 0) {
+    VG_(umsg)
+    ("RDMA payload: %'llu bytes sent, %'llu received, %'llu fetched\n", g_payload.sent,
+     g_payload.received, g_payload.fetched);
+  }
+  VG_(umsg)("\n");
+}
+
+void print_xml_summary() {
+  const auto number = [](const char* name, ULong value) {
+    VG_(printf_xml)("  <%s>%llu</%s>\n", name, value, name);
+  };
+  VG_(printf_xml)("<uverbs_summary>\n");
+  number("decoded", g_summary.decoded);
+  number("undecoded", g_summary.undecoded);
+  number("unknown_attributes", g_summary.unknown_attributes);
+  VG_(printf_xml)
+  ("  <remote_writes>%s</remote_writes>\n", mode_names[static_cast<int>(remote_writes())].xml);
+  if (const char* caveat = remote_writes_caveat(); *caveat) {
+    VG_(printf_xml)("  <remote_writes_caveat>%pS</remote_writes_caveat>\n", caveat);
+  }
+  number("payload_sent", g_payload.sent);
+  number("payload_received", g_payload.received);
+  number("payload_fetched", g_payload.fetched);
+  number("errors", error_count().own);
+  number("inherited_errors", error_count().inherited);
+  number("errors_before_exec", error_count().before_exec);
+  VG_(printf_xml)("</uverbs_summary>\n\n");
 }
 
 }  // namespace uverbscheck

@@ -13,6 +13,7 @@ struct Summary {
 
 inline Summary g_summary;
 
-void print_summary();
+void print_text_summary();
+void print_xml_summary();
 
 }  // namespace uverbscheck

@@ -4,10 +4,13 @@
 #include <rdma/rdma_user_ioctl_cmds.h>
 
 #include "vg-uverbs/base/memcheck.h"
+#include "vg-uverbs/base/rdma_use.h"
 #include "vg-uverbs/base/shadow_hooks.h"
 #include "vg-uverbs/commands/checked_command.h"
 #include "vg-uverbs/known/queues.h"
 #include "vg-uverbs/remote/mode.h"
+#include "vg-uverbs/rules/address_space.h"
+#include "vg-uverbs/rules/rules.h"
 
 namespace uverbscheck {
 namespace {
@@ -22,6 +25,7 @@ List<CheckedCommand>* g_commands_in_flight;
 List<CheckedCommand> g_spare_commands;
 
 void begin_command(ThreadId tid, int fd, const File& file, Route route, Range buffer) {
+  g_uses_rdma = true;
   if (file.kind == File::Uverbs) decide_on_remote_writes(fd, file);
   CheckedCommand* command = g_spare_commands.last()
                                 ? g_spare_commands.remove(g_spare_commands.last())
@@ -77,6 +81,7 @@ void finish_commands(ThreadId tid, UInt number, SysRes result) {
 void pre_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/) {
   // A call that a signal restarts never reaches post_syscall.
   drop_commands(tid);
+  if (g_uses_rdma) rules::before_syscall(tid, number, args);
   const int fd = static_cast<int>(args[0]);
   switch (number) {
     case __NR_write:
@@ -92,6 +97,9 @@ void pre_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/) {
     case __NR_close:
       note_closed(tid, fd, fd);
       break;
+    case __NR_mremap:
+      note_start_of_mremap(args[0]);
+      break;
     default:
       break;
   }
@@ -100,12 +108,16 @@ void pre_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/) {
 void post_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/, SysRes result) {
   heed_alarm();
   if (g_commands_in_flight[tid].first()) finish_commands(tid, number, result);
+  if (g_uses_rdma) {
+    note_news();
+    rules::after_syscall(tid, number, args, result);
+  }
   if (sr_isError(result)) return;
   const int fd = static_cast<int>(args[0]);
   switch (number) {
     case __NR_read:
-      if (const File* file = known_file_behind(fd); file && file->kind == File::AsyncEvents) {
-        note_async_event(tid, file->id, {args[1], sr_Res(result)});
+      if (const File* file = known_file_behind(fd)) {
+        rules::on_event_read(tid, *file, {args[1], sr_Res(result)});
       }
       break;
     case __NR_fcntl:
@@ -123,6 +135,7 @@ void post_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/, SysRes
       doubt_descriptors();
       break;
     default:
+      note_change_of_mappings(number, args, sr_Res(result));
       break;
   }
 }
@@ -136,19 +149,27 @@ bool is_modelled(CorePart part, ThreadId tid, Addr start, SizeT size) {
   return false;
 }
 
+void note_access(CorePart part, const Access& access) {
+  if (g_uses_rdma && part == Vg_CoreSysCall) rules::on_access(access);
+}
+
 void pre_mem_read(CorePart part, ThreadId tid, const HChar* what, Addr start, SizeT size) {
   if (is_modelled(part, tid, start, size)) return;
   settle_before_reading({start, size});
+  note_access(part, {{start, size}, false, what});
   memcheck.pre_mem_read(part, tid, what, start, size);
 }
 
 void pre_mem_read_string(CorePart part, ThreadId tid, const HChar* what, Addr start) {
   settle_string_before_reading(start);
+  note_access(part, {{start, 1}, false, what});
   memcheck.pre_mem_read_string(part, tid, what, start);
 }
 
 void pre_mem_write(CorePart part, ThreadId tid, const HChar* what, Addr start, SizeT size) {
-  if (!is_modelled(part, tid, start, size)) memcheck.pre_mem_write(part, tid, what, start, size);
+  if (is_modelled(part, tid, start, size)) return;
+  note_access(part, {{start, size}, true, what});
+  memcheck.pre_mem_write(part, tid, what, start, size);
 }
 
 void post_mem_write(CorePart part, ThreadId tid, Addr start, SizeT size) {
@@ -159,8 +180,7 @@ void post_mem_write(CorePart part, ThreadId tid, Addr start, SizeT size) {
 }  // namespace
 
 void watch_syscalls() {
-  g_commands_in_flight = static_cast<List<CheckedCommand>*>(
-      VG_(calloc)("uverbscheck", VG_N_THREADS, sizeof(List<CheckedCommand>)));
+  g_commands_in_flight = create_for_each_thread<List<CheckedCommand>>();
   VG_(needs_syscall_wrapper)(pre_syscall, post_syscall);
   VG_(track_pre_mem_read)(pre_mem_read);
   VG_(track_pre_mem_read_asciiz)(pre_mem_read_string);

@@ -6,19 +6,30 @@
 namespace uverbscheck {
 
 enum class PreloadRequest : unsigned long {
-  // (start, size) of the code that stacks leave out.
+  // (start, size) of the polling code that stacks leave out, and of the other such code.
   HideFrames = VG_USERREQ_TOOL_BASE('U', 'V'),
-  // (context). Answers whether to stand in for its calls.
+  // (array of StandInOffer, count), when the preload is loaded.
+  OfferStandIns,
+  // (the object): the tool is to put the stand-ins in place.
   ContextOpened,
-  // A function pointer was left as it is, for want of stand-ins.
-  OutOfStandIns,
-  // (QP or SRQ, first request), before the provider sees them.
+  ExtendedCqCreated,
+  BuilderRequested,
+  // The program uses something that the tool does not follow.
+  DirectQueues,
+  TagMatching,
+  BlindCqPolled,
+  // (array of poll_mark_count bytes), when the preload is loaded.
+  OfferPollMarks,
+  // (QP or SRQ, first request), before the provider sees them. If the tool answers a send with
+  // other than 0, it wants to hear SendTaken.
   PostSend,
   PostRecv,
   PostSrqRecv,
   // (QP, ibv_mw_bind)
   BindWindow,
-  // (QP or SRQ, bad_wr or null): the provider did not take all of the last post.
+  // (QP)
+  SendTaken,
+  // (QP or SRQ, bad_wr or null, error): the provider did not take all of the last post.
   SendRefused,
   RecvRefused,
   SrqRecvRefused,
@@ -26,8 +37,35 @@ enum class PreloadRequest : unsigned long {
   PollCq,
   StartPoll,
   NextPoll,
+  // (address, size) of what an extended CQ's reader has returned for a failed completion.
+  InvalidValue,
+  // (address, size) of a message that UCX has taken on, and has not finished.
+  UcxSendPending,
+  // UCX is about to do something that can finish one.
+  UcxMayFinish,
   // (QP, BuilderCall, array of its other arguments as 64-bit words)
   Builder,
+};
+
+// The preload sets a CQ's mark when the program finds it empty, which needs no request.
+constexpr unsigned long poll_mark_count = 1021;
+constexpr unsigned long poll_mark_of(unsigned long cq) {
+  return cq % poll_mark_count;
+}
+
+// The struct that holds a data path pointer. A blind CQ is an extended one that lacks a reader
+// which the tool needs.
+enum class Holder : unsigned long { Context, VerbsContext, ExtendedCq, BlindCq, ExtendedQp };
+
+// How many different functions one pointer can have had. Each provider has one or a few.
+constexpr unsigned stand_ins_per_pointer = 16;
+
+// Two arrays of that many. A trampoline calls the hook with the original of the same index.
+struct StandInOffer {
+  Holder holder;
+  unsigned long offset;
+  const void* trampolines;
+  void* originals;
 };
 
 // The ibv_wr_* functions.

@@ -1,8 +1,10 @@
 #include "vg-uverbs/datapath/builder.h"
 
+#include "vg-uverbs/datapath/adoption.h"
 #include "vg-uverbs/datapath/entries.h"
 #include "vg-uverbs/datapath/payload.h"
 #include "vg-uverbs/datapath/posting.h"
+#include "vg-uverbs/rules/queue_room.h"
 
 namespace uverbscheck {
 namespace {
@@ -70,6 +72,7 @@ void begin_request(const VerbsCall& call, const ibv_qp_ex* qp, UInt opcode,
   WorkRequest* request = WorkRequest::with_room_for(0);
   request->wr_id = head.wr_id;
   request->send_flags = head.wr_flags & ~IBV_SEND_INLINE;
+  request->opcode = opcode;
   request->transfer = transfer_of(opcode);
   batch.append(request);
 }
@@ -84,17 +87,23 @@ void set_data(List<WorkRequest>& batch, WorkRequest* with_segments) {
   }
   with_segments->wr_id = begun->wr_id;
   with_segments->send_flags = begun->send_flags;
+  with_segments->opcode = begun->opcode;
+  with_segments->address_handle = begun->address_handle;
   with_segments->transfer = begun->transfer;
   destroy(batch.remove(begun));
   batch.append(with_segments);
 }
 
 // The provider copies inline data at once, so it is checked at once.
-void check_inline_data(const VerbsCall& call, const char* list, Long index, Range data) {
-  if (resolve_inline_entry(call, list, index, data).in_program) check_sent_bytes(call, data, index);
+void check_inline_data(const VerbsCall& call, List<WorkRequest>& batch, const char* list,
+                       Long index, Range data) {
+  if (!resolve_inline_entry(call, list, index, data).in_program) return;
+  check_sent_bytes(call, data, index);
+  if (batch.last()) batch.last()->size += data.size;
 }
 
-void check_inline_list(const VerbsCall& call, const ibv_data_buf* buffers, ULong count) {
+void check_inline_list(const VerbsCall& call, List<WorkRequest>& batch, const ibv_data_buf* buffers,
+                       ULong count) {
   for (UInt i = 0; i < count && i < most_segments; ++i) {
     ibv_data_buf buffer;
     if (!call.check(reinterpret_cast<Addr>(buffers + i),
@@ -104,26 +113,28 @@ void check_inline_list(const VerbsCall& call, const ibv_data_buf* buffers, ULong
         !read_program(buffers + i, buffer)) {
       return;
     }
-    check_inline_data(call, "buf_list.", i, {reinterpret_cast<Addr>(buffer.addr), buffer.length});
+    check_inline_data(call, batch, "buf_list.", i,
+                      {reinterpret_cast<Addr>(buffer.addr), buffer.length});
   }
 }
 
 // Data that is not inline need only be ready now.
 void complete_batch(VerbsCall call, Qp& qp) {
   List<WorkRequest>& batch = qp.being_built;
+  Post post(call.tid, qp);
   qp.sends.begin_post();
   for (call.request_index = 0; batch.first(); ++call.request_index) {
-    submit_send(call, qp, batch.remove(batch.first()));
+    submit_send(call, post, qp, batch.remove(batch.first()));
   }
 }
 
 }  // namespace
 
-void builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arguments) {
+bool builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arguments) {
   const Signature* signature = signature_of(which);
   const PostedQp posted(reinterpret_cast<const ibv_qp*>(qp));
   ULong argument[most_builder_arguments];
-  if (!signature || !posted || !read_program(arguments, argument, sizeof argument)) return;
+  if (!signature || !posted || !read_program(arguments, argument, sizeof argument)) return false;
   const VerbsCall call{tid, signature->function, posted.file};
   List<WorkRequest>& batch = posted.object->being_built;
 
@@ -131,24 +142,30 @@ void builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arg
   if (signature->opcode != begins_nothing) begin_request(call, qp, signature->opcode, batch);
   switch (which) {
     case BuilderCall::Start:
+      readopt_builder(reinterpret_cast<Addr>(qp));
+      [[fallthrough]];
     case BuilderCall::Abort:
       batch.destroy_all();
       break;
     case BuilderCall::Complete:
       complete_batch(call, *posted.object);
+      return may_lack_room(*posted.file, *posted.object);
+    case BuilderCall::SetUdAddr:
+      if (batch.last()) batch.last()->address_handle = argument[0];
       break;
     case BuilderCall::AtomicWrite:
-      check_inline_data(call, "", 0, {argument[2], sizeof(ULong)});
+      check_inline_data(call, batch, "", 0, {argument[2], sizeof(ULong)});
       break;
     case BuilderCall::BindMw:
       check_bind_info(call, argument[2]);
       break;
     case BuilderCall::SendTso:
     case BuilderCall::SetInlineData:
-      check_inline_data(call, "", 0, {argument[0], argument[1]});
+      check_inline_data(call, batch, "", 0, {argument[0], argument[1]});
       break;
     case BuilderCall::SetInlineDataList:
-      check_inline_list(call, reinterpret_cast<const ibv_data_buf*>(argument[1]), argument[0]);
+      check_inline_list(call, batch, reinterpret_cast<const ibv_data_buf*>(argument[1]),
+                        argument[0]);
       break;
     case BuilderCall::SetSge: {
       WorkRequest* request = WorkRequest::with_room_for(1);
@@ -165,6 +182,7 @@ void builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arg
     default:
       break;
   }
+  return false;
 }
 
 }  // namespace uverbscheck

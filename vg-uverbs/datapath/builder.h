@@ -7,6 +7,7 @@
 namespace uverbscheck {
 
 // `arguments` is the preload's array of what followed the QP.
-void builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arguments);
+// Says whether it wants to hear that the provider took the whole batch.
+bool builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arguments);
 
 }  // namespace uverbscheck

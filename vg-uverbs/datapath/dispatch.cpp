@@ -1,9 +1,15 @@
 #include "vg-uverbs/datapath/dispatch.h"
 
 #include "vg-uverbs/base/stacks.h"
+#include "vg-uverbs/base/unfollowed.h"
+#include "vg-uverbs/datapath/adoption.h"
 #include "vg-uverbs/datapath/builder.h"
 #include "vg-uverbs/datapath/completions.h"
 #include "vg-uverbs/datapath/posting.h"
+#include "vg-uverbs/datapath/stand_ins.h"
+#include "vg-uverbs/rules/completion_members.h"
+#include "vg-uverbs/rules/queue_room.h"
+#include "vg-uverbs/rules/ucx_sends.h"
 
 namespace uverbscheck {
 namespace {
@@ -18,13 +24,6 @@ struct Pointer {
   }
 };
 
-void warn_of_unfollowed_calls() {
-  static bool warned;
-  if (warned) return;
-  warned = true;
-  VG_(umsg)("Warning: too many providers are in use; some data path calls are not followed\n");
-}
-
 }  // namespace
 
 bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
@@ -32,18 +31,35 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
   const Pointer object{args[1]}, subject{args[2]};
   *result = 0;
   switch (static_cast<PreloadRequest>(args[0])) {
-    case PreloadRequest::ContextOpened:
-      // This refuses a mock, and libibverbs 1.0's shorter struct, which wraps a real context.
-      *result = file_of_context(object) != nullptr;
-      return true;
     case PreloadRequest::HideFrames:
-      hide_frames_in({args[1], args[2]});
+      hide_frames_in({args[1], args[2]}, {args[3], args[4]});
       return true;
-    case PreloadRequest::OutOfStandIns:
-      warn_of_unfollowed_calls();
+    case PreloadRequest::OfferStandIns:
+      accept_stand_ins(object, args[2]);
+      return true;
+    case PreloadRequest::OfferPollMarks:
+      accept_poll_marks(args[1]);
+      return true;
+    case PreloadRequest::ContextOpened:
+      adopt_context(args[1]);
+      return true;
+    case PreloadRequest::ExtendedCqCreated:
+      adopt_extended_cq(args[1]);
+      return true;
+    case PreloadRequest::BuilderRequested:
+      adopt_builder(args[1]);
+      return true;
+    case PreloadRequest::DirectQueues:
+      warn_of_unfollowed(Unfollowed::DirectQueues);
+      return true;
+    case PreloadRequest::TagMatching:
+      warn_of_unfollowed(Unfollowed::TagMatching);
+      return true;
+    case PreloadRequest::BlindCqPolled:
+      warn_of_unfollowed(Unfollowed::ExtendedCq);
       return true;
     case PreloadRequest::PostSend:
-      post_send(tid, object, subject);
+      *result = post_send(tid, object, subject);
       return true;
     case PreloadRequest::PostRecv:
       post_recv(tid, object, subject);
@@ -52,10 +68,13 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
       post_srq_recv(tid, object, subject);
       return true;
     case PreloadRequest::BindWindow:
-      bind_window(tid, object, subject);
+      *result = bind_window(tid, object, subject);
       return true;
     case PreloadRequest::SendRefused:
-      send_refused(object, args[2]);
+      send_refused(tid, object, args[2], static_cast<Int>(args[3]));
+      return true;
+    case PreloadRequest::SendTaken:
+      send_taken(tid, object);
       return true;
     case PreloadRequest::RecvRefused:
       recv_refused(object, args[2]);
@@ -72,8 +91,17 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
     case PreloadRequest::NextPoll:
       note_completions(tid, "ibv_next_poll", object, subject, args[3]);
       return true;
+    case PreloadRequest::InvalidValue:
+      InvalidMembers(tid).undefine_value({args[1], VG_MIN(args[2], sizeof(ULong))});
+      return true;
+    case PreloadRequest::UcxSendPending:
+      note_pending_ucx_send(tid, {args[1], args[2]});
+      return true;
+    case PreloadRequest::UcxMayFinish:
+      give_back_ucx_sends();
+      return true;
     case PreloadRequest::Builder:
-      builder_call(tid, object, static_cast<BuilderCall>(args[2]), args[3]);
+      *result = builder_call(tid, object, static_cast<BuilderCall>(args[2]), args[3]);
       return true;
   }
   return false;

@@ -63,6 +63,11 @@ Segment resolve_inline_entry(const VerbsCall& call, const char* list, Long index
           check_addressable(call, list, index, data, nullptr)};
 }
 
+bool has_lost_its_region(FileId file, const WorkRequest& request, const Segment& segment) {
+  const Region* region = find_region(file, segment.lkey);
+  return region && (!region->alive() || region->serial > request.latest_object);
+}
+
 void add_region_story(Notes& notes, FileId file, const Segment& segment) {
   if (const Region* region = find_region(file, segment.lkey)) {
     add_life_story(notes, *region);

@@ -9,9 +9,7 @@ namespace {
 // The end of the segment that an earlier READ or atomic is going to fill `address` with, or 0.
 Addr end_of_pending_result(const WorkQueue& queue, Addr address) {
   for (WorkRequest* request = queue.oldest(); request; request = request->next) {
-    if (request->transfer != WorkRequest::Reads && request->transfer != WorkRequest::Atomic) {
-      continue;
-    }
+    if (!request->fetches() || request->before_reset) continue;
     for (const Segment& segment : *request) {
       if (segment.range().contains(address)) return segment.start + segment.length;
     }

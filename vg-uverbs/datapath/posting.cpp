@@ -1,7 +1,12 @@
 #include "vg-uverbs/datapath/posting.h"
 
+#include "vg-uverbs/base/unfollowed.h"
 #include "vg-uverbs/datapath/entries.h"
 #include "vg-uverbs/datapath/payload.h"
+#include "vg-uverbs/known/payload_tally.h"
+#include "vg-uverbs/remote/registration_rule.h"
+#include "vg-uverbs/rules/keys.h"
+#include "vg-uverbs/rules/queue_room.h"
 
 namespace uverbscheck {
 namespace {
@@ -85,7 +90,17 @@ void check_send_members(const VerbsCall& call, UInt qp_type, Addr at, const ibv_
   }
 }
 
-void post_receives(VerbsCall call, WorkQueue& queue, const ibv_recv_wr* first) {
+void enqueue(const VerbsCall& call, Post& post, WorkQueue& queue, WorkRequest* request) {
+  request->owner = &post.owner();
+  check_keys(
+      {call.tid, call.function, request->source ? "sg_list.lkey" : "lkey", call.request_index},
+      *request);
+  queue.push(request);
+  post.lend_for(*request);
+}
+
+void post_receives(VerbsCall call, Object& owner, WorkQueue& queue, const ibv_recv_wr* first) {
+  Post post(call.tid, owner);
   queue.begin_post();
   for_each_request(call, first, [&](Addr at, const ibv_recv_wr& wr) {
     if (call.check(at, {RECV(num_sge)}) && wr.num_sge > 0) {
@@ -99,7 +114,7 @@ void post_receives(VerbsCall call, WorkQueue& queue, const ibv_recv_wr* first) {
     for (const Segment& segment : *request) {
       if (segment.in_program) compact_shadow(segment.range());
     }
-    queue.push(request);
+    enqueue(call, post, queue, request);
   });
 }
 
@@ -110,7 +125,11 @@ struct PostedSrq {
   explicit PostedSrq(const ibv_srq* srq) {
     ibv_srq copy;
     if (read_program(srq, copy)) file = file_of_context(copy.context);
-    if (file) object = find_live<Srq>(file->id, copy.handle);
+    if (!file) return;
+    object = find_live<Srq>(file->id, copy.handle);
+    if (!object && !find_object(file->id, ObjectKind::Srq, copy.handle)) {
+      warn_of_unfollowed(Unfollowed::UnknownQueue);
+    }
   }
   explicit operator bool() const { return object; }
 };
@@ -123,15 +142,21 @@ void undo_from(WorkQueue& queue, Addr bad_wr) {
 
 }  // namespace
 
-void submit_send(const VerbsCall& call, Qp& qp, WorkRequest* request) {
+void submit_send(const VerbsCall& call, Post& post, Qp& qp, WorkRequest* request) {
   if (qp.facts.signal_all) request->send_flags |= IBV_SEND_SIGNALED;
   check_payload(call, *request, qp.sends);
-  qp.sends.push(request);
+  if (request->transfer == WorkRequest::Sends) g_payload.sent += request->size;
+  if (request->fetches()) g_payload.fetched += request->size;
+  enqueue(call, post, qp.sends, request);
+  note_send_posted(qp, *request);
+  // The answer may be a write that the tool never hears of.
+  if (request->send_flags & IBV_SEND_FENCE && has_grants()) note_news();
 }
 
-void post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
+bool post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
   const PostedQp posted(qp);
-  if (!posted) return;
+  if (!posted) return false;
+  Post post(tid, *posted.object);
   VerbsCall call{tid, "ibv_post_send", posted.file};
   posted.object->sends.begin_post();
   for_each_request(call, first, [&](Addr at, const ibv_send_wr& wr) {
@@ -143,20 +168,25 @@ void post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
     request->wr_id = wr.wr_id;
     request->source = at;
     request->transfer = transfer;
+    request->opcode = wr.opcode;
     request->send_flags = wr.send_flags;
-    submit_send(call, *posted.object, request);
+    if (posted.type == IBV_QPT_UD) request->address_handle = reinterpret_cast<Addr>(wr.wr.ud.ah);
+    submit_send(call, post, *posted.object, request);
   });
+  return may_lack_room(*posted.file, *posted.object);
 }
 
 void post_recv(ThreadId tid, const ibv_qp* qp, const ibv_recv_wr* first) {
   if (const PostedQp posted{qp}) {
-    post_receives({tid, "ibv_post_recv", posted.file}, posted.object->receives, first);
+    post_receives({tid, "ibv_post_recv", posted.file}, *posted.object, posted.object->receives,
+                  first);
   }
 }
 
 void post_srq_recv(ThreadId tid, const ibv_srq* srq, const ibv_recv_wr* first) {
   if (const PostedSrq posted{srq}) {
-    post_receives({tid, "ibv_post_srq_recv", posted.file}, posted.object->receives, first);
+    post_receives({tid, "ibv_post_srq_recv", posted.file}, *posted.object, posted.object->receives,
+                  first);
   }
 }
 
@@ -170,23 +200,32 @@ void check_bind_info(const VerbsCall& call, Addr info) {
 #undef INFO
 }
 
-void bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind) {
+bool bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind) {
   const PostedQp posted(qp);
-  if (!posted) return;
+  if (!posted) return false;
   const VerbsCall call{tid, "ibv_bind_mw", posted.file};
   const Addr at = reinterpret_cast<Addr>(bind);
   posted.object->sends.begin_post();
   ibv_mw_bind copy;
-  if (!call.check(at, {MEMBER(ibv_mw_bind, send_flags)}) || !read_program(bind, copy)) return;
+  if (!call.check(at, {MEMBER(ibv_mw_bind, send_flags)}) || !read_program(bind, copy)) return false;
   check_bind_info(call, at + offsetof(ibv_mw_bind, bind_info));
   WorkRequest* request = WorkRequest::with_room_for(0);
   request->wr_id = copy.wr_id;
   request->send_flags = copy.send_flags;
-  submit_send(call, *posted.object, request);
+  Post post(tid, *posted.object);
+  submit_send(call, post, *posted.object, request);
+  return may_lack_room(*posted.file, *posted.object);
 }
 
-void send_refused(const ibv_qp* qp, Addr bad_wr) {
-  if (const PostedQp posted{qp}) undo_from(posted.object->sends, bad_wr);
+void send_taken(ThreadId tid, const ibv_qp* qp) {
+  if (const PostedQp posted{qp}) check_room(tid, *posted.file, *posted.object, 0);
+}
+
+void send_refused(ThreadId tid, const ibv_qp* qp, Addr bad_wr, Int error) {
+  const PostedQp posted(qp);
+  if (!posted) return;
+  undo_from(posted.object->sends, bad_wr);
+  check_room(tid, *posted.file, *posted.object, error);
 }
 
 void recv_refused(const ibv_qp* qp, Addr bad_wr) {

@@ -2,16 +2,19 @@
 #pragma once
 
 #include "vg-uverbs/datapath/verbs_call.h"
+#include "vg-uverbs/rules/in_flight.h"
 
 namespace uverbscheck {
 
-void post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first);
+// Those for a send queue say whether they want to hear that the provider took it all.
+bool post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first);
 void post_recv(ThreadId tid, const ibv_qp* qp, const ibv_recv_wr* first);
 void post_srq_recv(ThreadId tid, const ibv_srq* srq, const ibv_recv_wr* first);
-void bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind);
+bool bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind);
 
+void send_taken(ThreadId tid, const ibv_qp* qp);
 // `bad_wr` is the address of the program's pointer, or 0 if nothing was taken.
-void send_refused(const ibv_qp* qp, Addr bad_wr);
+void send_refused(ThreadId tid, const ibv_qp* qp, Addr bad_wr, Int error);
 void recv_refused(const ibv_qp* qp, Addr bad_wr);
 void srq_recv_refused(const ibv_srq* srq, Addr bad_wr);
 
@@ -19,6 +22,6 @@ void srq_recv_refused(const ibv_srq* srq, Addr bad_wr);
 void check_bind_info(const VerbsCall& call, Addr info);
 
 // Checks the payload and puts the request on the QP's send queue.
-void submit_send(const VerbsCall& call, Qp& qp, WorkRequest* request);
+void submit_send(const VerbsCall& call, Post& post, Qp& qp, WorkRequest* request);
 
 }  // namespace uverbscheck

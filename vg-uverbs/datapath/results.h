@@ -5,6 +5,9 @@
 
 namespace uverbscheck {
 
-void define_results(WorkRequest& request, const RequestEnd& end);
+void note_request_end(WorkRequest& request, const RequestEnd& end);
+void define_fenced_results(WorkRequest& request);
+// The first `count` bytes along its entries, unless the device tells of each byte itself.
+void define_results(WorkRequest& request, ULong count);
 
 }  // namespace uverbscheck

@@ -1,5 +1,7 @@
 #include "vg-uverbs/datapath/verbs_call.h"
 
+#include "vg-uverbs/base/unfollowed.h"
+
 namespace uverbscheck {
 
 void VerbsCall::add_position(Line& line, Long entry) const {
@@ -25,14 +27,6 @@ bool VerbsCall::check(Addr base, std::initializer_list<Member> members, const ch
   return true;
 }
 
-const File* file_of_context(const ibv_context* context) {
-  int fd = -1;
-  const Addr member = reinterpret_cast<Addr>(context) + offsetof(ibv_context, cmd_fd);
-  if (first_flaw({member, sizeof fd}) || !read_program(member, &fd, sizeof fd)) return nullptr;
-  const File* file = file_behind(fd);
-  return file && file->kind == File::Uverbs ? file : nullptr;
-}
-
 PostedQp::PostedQp(const ibv_qp* qp) {
   ibv_qp head;
   if (!read_program(reinterpret_cast<Addr>(qp), &head, offsetof(ibv_qp, mutex))) return;
@@ -40,6 +34,9 @@ PostedQp::PostedQp(const ibv_qp* qp) {
   if (!file) return;
   type = head.qp_type;
   object = find_live<Qp>(file->id, head.handle);
+  if (!object && !find_object(file->id, ObjectKind::Qp, head.handle)) {
+    warn_of_unfollowed(Unfollowed::UnknownQueue);
+  }
 }
 
 }  // namespace uverbscheck

@@ -43,9 +43,6 @@ struct VerbsCall {
              Long entry = -1) const;
 };
 
-// Null unless the context is readable and has a uverbs descriptor.
-const File* file_of_context(const ibv_context* context);
-
 // A QP that requests are being posted to. False if the tool did not see it created.
 struct PostedQp {
   const File* file = nullptr;

@@ -1,7 +1,9 @@
 #include "vg-uverbs/known/descriptors.h"
 
+#include <infiniband/verbs.h>
 #include <linux/kcmp.h>
 
+#include "vg-uverbs/base/program_memory.h"
 #include "vg-uverbs/known/device_nodes.h"
 
 namespace uverbscheck {
@@ -100,6 +102,14 @@ File* file_behind(int fd) {
   File* file = node.kind == NodeKind::Other ? nullptr : file_for_device(fd, node);
   bind_descriptor(tid, fd, file);
   return file;
+}
+
+const File* file_of_context(const ibv_context* context) {
+  int fd = -1;
+  const Addr member = reinterpret_cast<Addr>(context) + offsetof(ibv_context, cmd_fd);
+  if (first_flaw({member, sizeof fd}) || !read_program(member, &fd, sizeof fd)) return nullptr;
+  const File* file = file_behind(fd);
+  return file && file->kind == File::Uverbs ? file : nullptr;
 }
 
 void note_event_descriptor(ThreadId tid, int fd, File::Kind kind, FileId owner) {

@@ -4,6 +4,8 @@
 
 #include "vg-uverbs/known/objects.h"
 
+struct ibv_context;
+
 namespace uverbscheck {
 
 // An open file, shared by the descriptors that refer to it.
@@ -24,6 +26,8 @@ struct File {
 File* file_behind(int fd);
 // The same without asking the kernel.
 File* known_file_behind(int fd);
+// Null unless the context is readable and has a uverbs descriptor.
+const File* file_of_context(const ibv_context* context);
 
 void note_event_descriptor(ThreadId tid, int fd, File::Kind kind, FileId owner);
 void note_duplicate(ThreadId tid, int original, int copy);

@@ -43,7 +43,8 @@ struct Object : Linked<Object> {
   ObjectFacts facts;
   ExeContext* created_at;
   ExeContext* destroyed_at;
-  enum Ending { Destroyed, FileClosed, HandleReused } ending;
+  // An MR is renewed if it is registered anew, and its key goes on working.
+  enum Ending { Destroyed, FileClosed, HandleReused, Renewed } ending;
   // Counts objects in the order that the tool learnt of them.
   ULong serial;
   List<Object>* list;

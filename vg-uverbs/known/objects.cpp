@@ -1,5 +1,7 @@
 #include "vg-uverbs/known/objects.h"
 
+#include <utility>
+
 #include "vg-uverbs/base/stacks.h"
 #include "vg-uverbs/known/cm_ids.h"
 #include "vg-uverbs/known/queues.h"
@@ -17,6 +19,7 @@ List<Object> g_destroyed;
 List<Object> g_destroyed_failed;
 
 ULong g_latest_serial;
+ObjectListener g_listener;
 
 Map<Object> g_by_handle;
 Index<Object> g_live_by_file;
@@ -31,6 +34,8 @@ Object* create_object(ObjectKind kind) {
   switch (kind) {
     case Region::own_kind:
       return create<Region>();
+    case Cq::own_kind:
+      return create<Cq>();
     case Qp::own_kind:
       return create<Qp>();
     case Srq::own_kind:
@@ -59,11 +64,21 @@ void retire_at(ExeContext* stack, Object& object) {
   object.destroyed_at = stack;
   if (!has_own_file(object)) g_live_by_file.remove({object.file, 0}, &object);
   object.on_retired();
+  g_listener.retired(object);
   const Qp* qp = object.as<Qp>();
   const bool failed = qp && qp->history.met_error();
   List<Object>& list = failed ? g_destroyed_failed : g_destroyed;
   move_to_list(object, list);
   if (list.size() > (failed ? most_destroyed_failed : most_destroyed)) forget_object(*list.first());
+}
+
+// This ends the old region, whose key the program may still hold.
+void register_anew(ThreadId tid, Region& old, const ObjectFacts& facts) {
+  if (old.is_served_by(facts)) old.ending = Object::Renewed;
+  const PinnedPages kept = facts.same_pages ? std::exchange(old.pages, {}) : PinnedPages{};
+  retire_object(tid, old);
+  add_object(tid, old.file, old.kind, old.handle, facts);
+  if (facts.same_pages) find_live<Region>(old.file, old.handle)->pages = kept;
 }
 
 }  // namespace
@@ -85,17 +100,14 @@ void add_object(ThreadId tid, FileId file, ObjectKind kind, UInt handle, const O
   g_by_handle.set(key_for(file, kind, handle), object);
   if (!has_own_file(*object)) g_live_by_file.add({file, 0}, object);
   object->on_created();
+  g_listener.changed(*object);
 }
 
 void change_object(ThreadId tid, Object& object, const ObjectFacts& facts) {
-  // Registering anew ends the old region, whose key the program may still hold.
-  if (object.kind == ObjectKind::Mr) {
-    retire_object(tid, object);
-    add_object(tid, object.file, object.kind, object.handle, facts);
-    return;
-  }
+  if (Region* region = object.as<Region>()) return register_anew(tid, *region, facts);
   object.on_changing(tid, facts);
   object.facts = facts;
+  g_listener.changed(object);
 }
 
 void move_to_file(Object& object, FileId file) {
@@ -129,6 +141,10 @@ void forget_object(Object& object) {
 
 Object* find_object(FileId file, ObjectKind kind, UInt handle) {
   return g_by_handle.find(key_for(file, kind, handle));
+}
+
+void listen_to_objects(ObjectListener listener) {
+  g_listener = listener;
 }
 
 ULong latest_serial() {

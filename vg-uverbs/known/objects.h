@@ -13,6 +13,13 @@ void retire_objects_of(ThreadId tid, FileId file);
 // For one that has been retired.
 void forget_object(Object& object);
 
+struct ObjectListener {
+  // Hears of each object after a command has created or changed it.
+  void (*changed)(Object& object);
+  void (*retired)(Object& object);
+};
+void listen_to_objects(ObjectListener listener);
+
 ULong latest_serial();
 
 Object* find_live_object(FileId file, ObjectKind kind, UInt handle);

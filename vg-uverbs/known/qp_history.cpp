@@ -1,7 +1,6 @@
 #include "vg-uverbs/known/qp_history.h"
 
 #include "vg-uverbs/base/stacks.h"
-#include "vg-uverbs/base/text.h"
 
 namespace uverbscheck {
 namespace {
@@ -56,6 +55,11 @@ const char* qp_state_name(UInt state) {
 
 }  // namespace
 
+Line& add_async_event_name(Line& line, UInt type) {
+  add_name_or_number(line.add("IBV_EVENT_"), async_event_names, type);
+  return line;
+}
+
 QpHistory::Event& QpHistory::add(ThreadId tid, Event::Kind kind, UInt code) {
   if (events_.size() == most_events) {
     Event* oldest = events_.first();
@@ -107,8 +111,7 @@ void QpHistory::print(const Event& event) {
       line.add(" (wr_id 0x%llx, vendor_err 0x%x), was polled", event.wr_id, event.detail);
       break;
     case Event::AsyncEvent:
-      add_name_or_number(line.add("Its async event IBV_EVENT_"), async_event_names, event.code);
-      line.add(" was read");
+      add_async_event_name(line.add("Its async event "), event.code).add(" was read");
       break;
   }
   print_note(line.c_str(), event.stack);

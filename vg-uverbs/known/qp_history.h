@@ -4,8 +4,12 @@
 #include <infiniband/verbs.h>
 
 #include "vg-uverbs/base/containers.h"
+#include "vg-uverbs/base/text.h"
 
 namespace uverbscheck {
+
+// "IBV_EVENT_QP_FATAL"
+Line& add_async_event_name(Line& line, UInt type);
 
 class QpHistory {
  public:

@@ -1,7 +1,5 @@
 #include "vg-uverbs/known/queues.h"
 
-#include <rdma/ib_user_verbs.h>
-
 namespace uverbscheck {
 namespace {
 
@@ -18,9 +16,10 @@ void release(WorkQueue& queue, Object::Ending ending) {
   }
 }
 
-bool concerns_a_qp(UInt event_type) {
-  return (event_type >= IBV_EVENT_QP_FATAL && event_type <= IBV_EVENT_PATH_MIG_ERR) ||
-         event_type == IBV_EVENT_QP_LAST_WQE_REACHED;
+// Most providers take a QP's completions out of the CQ when it is reset or destroyed.
+void doubt_shared_queue(const Qp& qp) {
+  if (qp.facts.qp_state == IBV_QPS_RESET || qp.facts.qp_state == IBV_QPS_INIT) return;
+  if (Object* shared = qp.srq.get()) shared->as<Srq>()->receives.doubt();
 }
 
 }  // namespace
@@ -33,6 +32,7 @@ void Srq::on_created() {
 
 void Srq::on_retired() {
   g_live_srqs.remove({file, 0}, this);
+  receives.stop();
   release(receives, ending);
 }
 
@@ -44,6 +44,20 @@ WorkQueue* Qp::receive_queue() {
   if (!srq.exists()) return &receives;
   Object* shared = srq.get();
   return shared ? &shared->as<Srq>()->receives : nullptr;
+}
+
+void Qp::stop() {
+  if (stopped) return;
+  stopped = true;
+  set_running(false);
+  sends.stop();
+  receives.stop();
+}
+
+void Qp::set_running(bool now) {
+  if (now == running) return;
+  running = now;
+  if (Object* shared = srq.get()) shared->as<Srq>()->running_qps += now ? 1 : -1;
 }
 
 void Qp::on_created() {
@@ -58,15 +72,24 @@ void Qp::on_created() {
 
 void Qp::on_changing(ThreadId tid, const ObjectFacts& now) {
   if (now.qp_state != facts.qp_state) history.changed_state(tid, facts.qp_state, now.qp_state);
-  if (now.qp_state != IBV_QPS_RESET) return;
+  if (now.qp_state == IBV_QPS_ERR || now.qp_state == IBV_QPS_RESET) {
+    stop();
+  } else if (now.qp_state != facts.qp_state) {
+    stopped = false;
+    set_running(now.qp_state != IBV_QPS_INIT);
+  }
+  if (now.qp_state != IBV_QPS_RESET || facts.qp_state == IBV_QPS_RESET) return;
   being_built.destroy_all();
-  sends.end_all(RequestEnd::Reset);
-  receives.end_all(RequestEnd::Reset);
+  doubt_shared_queue(*this);
+  sends.reset();
+  receives.reset();
 }
 
 void Qp::on_retired() {
   g_live_qps_by_user_handle.remove({file, facts.user_handle}, this);
   ++g_qp_counts.retired;
+  stop();
+  doubt_shared_queue(*this);
   being_built.destroy_all();
   release(sends, ending);
   release(receives, ending);
@@ -91,13 +114,18 @@ Srq* next_srq(FileId file, const Srq* previous) {
   return g_live_srqs.next({file, 0}, previous);
 }
 
-void note_async_event(ThreadId tid, FileId file, Range event) {
-  ib_uverbs_async_event_desc read;
-  if (event.size != sizeof read || !read_program(event.start, &read, sizeof read)) return;
-  if (!concerns_a_qp(read.event_type)) return;
+bool concerns_a_qp(UInt async_event_type) {
+  return (async_event_type >= IBV_EVENT_QP_FATAL && async_event_type <= IBV_EVENT_PATH_MIG_ERR) ||
+         async_event_type == IBV_EVENT_QP_LAST_WQE_REACHED;
+}
+
+void note_async_event(ThreadId tid, FileId file, ULong user_handle, UInt type) {
+  if (!concerns_a_qp(type)) return;
   Qp* newest = nullptr;
-  while (Qp* qp = g_live_qps_by_user_handle.next({file, read.element}, newest)) newest = qp;
-  if (newest) newest->history.got_async_event(tid, read.event_type);
+  while (Qp* qp = g_live_qps_by_user_handle.next({file, user_handle}, newest)) newest = qp;
+  if (!newest) return;
+  newest->history.got_async_event(tid, type);
+  if (type <= IBV_EVENT_QP_ACCESS_ERR || type == IBV_EVENT_QP_LAST_WQE_REACHED) newest->stop();
 }
 
 }  // namespace uverbscheck

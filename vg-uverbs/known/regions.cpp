@@ -1,5 +1,7 @@
 #include "vg-uverbs/known/regions.h"
 
+#include <infiniband/verbs.h>
+
 namespace uverbscheck {
 namespace {
 
@@ -7,6 +9,7 @@ namespace {
 constexpr FileId any_file = 0;
 
 Map<Region> g_regions_by_lkey;
+RangeIndex<Region> g_live_regions;
 void (*g_listener)(const Region& region);
 
 }  // namespace
@@ -16,7 +19,19 @@ bool Region::covers(ULong address, ULong length) const {
          address - facts.iova <= facts.length - length;
 }
 
+bool Region::is_served_by(const ObjectFacts& other) const {
+  return other.lkey == facts.lkey && other.pd_handle == facts.pd_handle &&
+         other.start == facts.start && other.iova == facts.iova && other.length >= facts.length &&
+         !(facts.access & ~other.access & IBV_ACCESS_LOCAL_WRITE);
+}
+
+bool Region::pins_pages() const {
+  return range.size && !(facts.access & IBV_ACCESS_ON_DEMAND);
+}
+
 void Region::on_created() {
+  range = {facts.start, in_program() ? VG_MIN(facts.length, ~facts.start) : 0};
+  if (range.size) g_live_regions.add(this);
   pd = {file, facts.pd_handle};
   g_regions_by_lkey.set(name_in_file(file, facts.lkey), this);
   g_regions_by_lkey.set(name_in_file(any_file, facts.lkey), this);
@@ -24,6 +39,7 @@ void Region::on_created() {
 }
 
 void Region::on_retired() {
+  if (range.size) g_live_regions.remove(this);
   g_listener(*this);
 }
 
@@ -32,8 +48,17 @@ void Region::on_forgotten() {
   g_regions_by_lkey.erase(name_in_file(any_file, facts.lkey), this);
 }
 
+const RangeIndex<Region>& live_regions() {
+  return g_live_regions;
+}
+
 Region* find_region(FileId file, UInt lkey) {
   return g_regions_by_lkey.find(name_in_file(file, lkey));
+}
+
+Region* find_live_region(FileId file, UInt lkey) {
+  Region* region = find_region(file, lkey);
+  return region && region->alive() ? region : nullptr;
 }
 
 Region* find_region_in_any_file(UInt lkey) {

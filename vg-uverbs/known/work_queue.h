@@ -6,6 +6,16 @@
 
 namespace uverbscheck {
 
+struct LentBuffer;
+struct WorkRequest;
+
+// A request's hold on some memory. See rules/loans.h.
+struct Loan : Linked<Loan> {
+  // Null once the program has it back.
+  LentBuffer* buffer = nullptr;
+  WorkRequest* request = nullptr;
+};
+
 // A scatter/gather entry, with its address translated to the program's.
 struct Segment {
   Addr start;
@@ -13,6 +23,7 @@ struct Segment {
   UInt lkey;
   // False for device memory, and for an entry that the device is going to refuse.
   bool in_program;
+  Loan loan = {};
 
   Range range() const { return {start, in_program ? length : 0}; }
 };
@@ -24,17 +35,55 @@ struct WorkRequest : Linked<WorkRequest> {
   static WorkRequest* with_room_for(UInt segments);
   Segment* begin() { return reinterpret_cast<Segment*>(this + 1); }
   Segment* end() { return begin() + segment_count; }
-  void add(const Segment& segment) { begin()[segment_count++] = segment; }
+  void add(const Segment& segment) {
+    begin()[segment_count++] = segment;
+    size += segment.length;
+  }
 
   ULong wr_id;
   // The program's struct, as bad_wr would name it.
   Addr source;
   // Which post it came with.
-  ULong post;
+  UInt post;
   Transfer transfer;
+  UInt opcode;
   UInt send_flags;
+  // How many requests in a row are unsignalled, up to this one.
+  UInt unsignalled_run;
   UInt segment_count;
   UInt room;
+  // The bytes that it sends or asks for.
+  ULong size;
+  // The serial of the newest object at its post. A later region with one of its keys is another.
+  ULong latest_object;
+  // The program's ibv_ah, on a UD QP.
+  Addr address_handle;
+
+  // Its QP or SRQ.
+  Object* owner;
+  // Where and when it was posted, if it has had loans.
+  ExeContext* posted_at;
+  ULong moment;
+  // Of its AH, or of all of a message of UCX's.
+  Loan own_loan;
+
+  // The program can know without a completion that the device is done with its memory, and that
+  // memory was still there when it first could.
+  bool known_over;
+  // A fence has vouched for its results already.
+  bool results_known;
+  // Its completion may have been thrown away, or taken for another request's.
+  bool maybe_gone;
+  // It was posted before a RESET. Some providers, such as rxe's, leave its completion in the CQ.
+  bool before_reset;
+  // The program has cause to think that it will never run.
+  bool written_off;
+
+  bool fetches() const { return transfer == Reads || transfer == Atomic; }
+  // The provider takes the data during the post, and needs no key.
+  bool is_copied_at_once() const;
+  void note_known_over();
+  void note_maybe_gone();
 };
 
 // No device has deeper queues or longer lists. The limits keep the program from exhausting the
@@ -55,6 +104,8 @@ struct RequestEnd {
     Reset,
     Destroyed,
     FileClosed,
+    // Its QP went, and the provider threw its completion away.
+    Discarded,
     // The program must have read its completion where the tool could not see.
     Unseen,
   } cause;
@@ -65,16 +116,27 @@ struct RequestEnd {
   UInt received = 0;
 };
 
-// The one function that hears of every request's end.
-using RequestEndListener = void (*)(WorkRequest& request, const RequestEnd& end);
-void listen_to_request_ends(RequestEndListener listener);
+struct RequestListener {
+  // Hears of every request's end.
+  void (*ended)(WorkRequest& request, const RequestEnd& end);
+  // Hears of a READ or an atomic whose end the program can know by a fence behind it.
+  void (*fenced)(WorkRequest& request);
+  void (*written_off)(WorkRequest& request);
+};
+void listen_to_requests(RequestListener listener);
+
+// The program has had a chance to hear from outside. A peer may then have answered a fenced
+// request, which cannot leave before the READs and atomics in front of it are done.
+void note_news();
 
 class WorkQueue : public Linked<WorkQueue> {
  public:
   WorkRequest* oldest() const { return requests_.first(); }
+  WorkRequest* newest() const { return requests_.last(); }
   SizeT size() const { return requests_.size(); }
-  // The oldest with this wr_id that has all of `send_flags`.
-  WorkRequest* find(ULong wr_id, UInt send_flags = 0) const;
+  // The oldest with this wr_id that has all of `send_flags`. One from before a RESET is taken only
+  // if there is no other, or if `prefer_before_reset`.
+  WorkRequest* find(ULong wr_id, UInt send_flags = 0, bool prefer_before_reset = false) const;
 
   void begin_post() { ++post_; }
   void push(WorkRequest* request);
@@ -89,11 +151,28 @@ class WorkQueue : public Linked<WorkQueue> {
   // the CQ for the program to poll. So its requests end only when later queues take their place.
   void linger();
 
+  void write_off();
+  // The device touches none of its requests any more.
+  void stop();
+  void reset();
+  // For a shared queue: any request may have been taken by a QP that has now lost its completions.
+  void doubt();
+
  private:
+  struct AwaitedNews : Linked<AwaitedNews> {
+    WorkQueue* queue;
+  };
+  static List<AwaitedNews> awaiting_news_;
+  friend void note_news();
+
+  void stop_awaiting_news();
+  void vouch_for_those_fenced();
+
   List<WorkRequest> requests_;
-  ULong post_ = 0;
+  AwaitedNews news_ = {};
+  UInt post_ = 0;
   // Its size when it began to linger.
-  SizeT lingering_ = 0;
+  UInt lingering_ = 0;
 };
 
 }  // namespace uverbscheck

@@ -1,17 +1,18 @@
 // Stand-ins for the ibv_wr_* functions. The provider holds its own lock from ibv_wr_start to
 // ibv_wr_complete, and the tool hears of everything while it is held.
 
-#include "vg-uverbs/preload/hooks.h"
+#include <infiniband/verbs.h>
+
 #include "vg-uverbs/preload/stand_in.h"
 
 namespace uverbscheck {
 namespace {
 
 template <typename... Args>
-PART_OF_CALLER void tell_builder_call(BuilderCall call, ibv_qp_ex* qp, Args... args) {
+PART_OF_CALLER bool tell_builder_call(BuilderCall call, ibv_qp_ex* qp, Args... args) {
   // In memory, the arguments keep their definedness for the tool to see.
   const uint64_t words[most_builder_arguments] = {(uint64_t)args...};
-  tell_tool(PreloadRequest::Builder, qp, call, words);
+  return tell_tool(PreloadRequest::Builder, qp, call, words);
 }
 
 // Not a template, because GCC ignores the section of one.
@@ -46,48 +47,43 @@ BUILDER_HOOK(wr_set_sge_list, SetSgeList, (size_t a, const ibv_sge* b), a, b)
 // clang-format on
 
 HIDDEN_FRAME int wr_complete(int (*real)(ibv_qp_ex*), ibv_qp_ex* qp) {
-  tell_builder_call(BuilderCall::Complete, qp);
+  const bool is_awaited = tell_builder_call(BuilderCall::Complete, qp);
   const int error = real(qp);
-  if (error) tell_tool(PreloadRequest::SendRefused, qp);
+  tell_outcome_of_send(qp, is_awaited, nullptr, error);
   return error;
 }
 
 HIDDEN_FRAME void wr_start(void (*real)(ibv_qp_ex*), ibv_qp_ex* qp) {
   real(qp);
-  // mlx5 swaps this pointer when the QP changes state.
-  StandIn<wr_complete>::install(qp->wr_complete);
   tell_builder_call(BuilderCall::Start, qp);
 }
 
-}  // namespace
+#define OFFER(member) StandIn<member>::offer(Holder::ExtendedQp, offsetof(ibv_qp_ex, member))
+constexpr StandInOffer offers[] = {OFFER(wr_start),
+                                   OFFER(wr_complete),
+                                   OFFER(wr_abort),
+                                   OFFER(wr_atomic_cmp_swp),
+                                   OFFER(wr_atomic_fetch_add),
+                                   OFFER(wr_atomic_write),
+                                   OFFER(wr_bind_mw),
+                                   OFFER(wr_local_inv),
+                                   OFFER(wr_rdma_read),
+                                   OFFER(wr_rdma_write),
+                                   OFFER(wr_rdma_write_imm),
+                                   OFFER(wr_send),
+                                   OFFER(wr_send_imm),
+                                   OFFER(wr_send_inv),
+                                   OFFER(wr_send_tso),
+                                   OFFER(wr_set_ud_addr),
+                                   OFFER(wr_set_xrc_srqn),
+                                   OFFER(wr_set_inline_data),
+                                   OFFER(wr_set_inline_data_list),
+                                   OFFER(wr_set_sge),
+                                   OFFER(wr_set_sge_list)};
 
-void hook_builder(ibv_qp_ex* qp) {
-  // Some programs ask for the extended QP before every batch.
-  if (StandIn<wr_start>::is_installed(qp->wr_start)) return;
-#define INSTALL(member) StandIn<member>::install(qp->member)
-  INSTALL(wr_abort);
-  INSTALL(wr_atomic_cmp_swp);
-  INSTALL(wr_atomic_fetch_add);
-  INSTALL(wr_bind_mw);
-  INSTALL(wr_local_inv);
-  INSTALL(wr_rdma_read);
-  INSTALL(wr_rdma_write);
-  INSTALL(wr_rdma_write_imm);
-  INSTALL(wr_send);
-  INSTALL(wr_send_imm);
-  INSTALL(wr_send_inv);
-  INSTALL(wr_send_tso);
-  INSTALL(wr_set_ud_addr);
-  INSTALL(wr_set_xrc_srqn);
-  INSTALL(wr_set_inline_data);
-  INSTALL(wr_set_inline_data_list);
-  INSTALL(wr_set_sge);
-  INSTALL(wr_set_sge_list);
-  // Before rdma-core 44 the struct ends here, and a word of small flags follows it.
-  constexpr uintptr_t lowest_code = 0x10000;
-  if (reinterpret_cast<uintptr_t>(qp->wr_atomic_write) >= lowest_code) INSTALL(wr_atomic_write);
-  INSTALL(wr_start);
-#undef INSTALL
+__attribute__((constructor)) void offer_builder_calls() {
+  offer_stand_ins(offers);
 }
 
+}  // namespace
 }  // namespace uverbscheck

@@ -1,6 +1,7 @@
-// Stand-ins for ibv_post_send, ibv_post_recv, ibv_post_srq_recv, ibv_bind_mw and ibv_poll_cq.
+// Stand-ins for a context's posting and polling functions.
 
-#include "vg-uverbs/preload/hooks.h"
+#include <infiniband/verbs.h>
+
 #include "vg-uverbs/preload/stand_in.h"
 
 // The preload is also put into programs that have no C library.
@@ -45,10 +46,12 @@ class Turn {
 template <typename Queue, typename Request>
 using Post = int (*)(Queue*, Request*, Request**);
 
-template <typename Queue, typename Request>
-PART_OF_CALLER int post(PreloadRequest posting, PreloadRequest refused, Post<Queue, Request> real,
-                        Queue* queue, Request* first, Request** bad) {
-  const Turn turn(reinterpret_cast<uintptr_t>(queue) + (posting == PreloadRequest::PostRecv));
+template <typename Queue>
+PART_OF_CALLER int post_receives(PreloadRequest posting, PreloadRequest refused,
+                                 Post<Queue, ibv_recv_wr> real, Queue* queue, ibv_recv_wr* first,
+                                 ibv_recv_wr** bad) {
+  // A QP's own address stands for its send queue.
+  const Turn turn(reinterpret_cast<uintptr_t>(queue) + 1);
   tell_tool(posting, queue, first);
   const int error = real(queue, first, bad);
   if (error) tell_tool(refused, queue, bad);
@@ -57,43 +60,61 @@ PART_OF_CALLER int post(PreloadRequest posting, PreloadRequest refused, Post<Que
 
 HIDDEN_FRAME int post_send(Post<ibv_qp, ibv_send_wr> real, ibv_qp* qp, ibv_send_wr* first,
                            ibv_send_wr** bad) {
-  return post(PreloadRequest::PostSend, PreloadRequest::SendRefused, real, qp, first, bad);
+  const Turn turn(reinterpret_cast<uintptr_t>(qp));
+  const bool is_awaited = tell_tool(PreloadRequest::PostSend, qp, first);
+  const int error = real(qp, first, bad);
+  tell_outcome_of_send(qp, is_awaited, bad, error);
+  return error;
 }
 
 HIDDEN_FRAME int post_recv(Post<ibv_qp, ibv_recv_wr> real, ibv_qp* qp, ibv_recv_wr* first,
                            ibv_recv_wr** bad) {
-  return post(PreloadRequest::PostRecv, PreloadRequest::RecvRefused, real, qp, first, bad);
+  return post_receives(PreloadRequest::PostRecv, PreloadRequest::RecvRefused, real, qp, first, bad);
 }
 
 HIDDEN_FRAME int post_srq_recv(Post<ibv_srq, ibv_recv_wr> real, ibv_srq* srq, ibv_recv_wr* first,
                                ibv_recv_wr** bad) {
-  return post(PreloadRequest::PostSrqRecv, PreloadRequest::SrqRecvRefused, real, srq, first, bad);
+  return post_receives(PreloadRequest::PostSrqRecv, PreloadRequest::SrqRecvRefused, real, srq,
+                       first, bad);
 }
 
 HIDDEN_FRAME int bind_mw(int (*real)(ibv_qp*, ibv_mw*, ibv_mw_bind*), ibv_qp* qp, ibv_mw* window,
                          ibv_mw_bind* bind) {
-  tell_tool(PreloadRequest::BindWindow, qp, bind);
+  const bool is_awaited = tell_tool(PreloadRequest::BindWindow, qp, bind);
   const int error = real(qp, window, bind);
-  if (error) tell_tool(PreloadRequest::SendRefused, qp);
+  tell_outcome_of_send(qp, is_awaited, nullptr, error);
   return error;
 }
 
-HIDDEN_FRAME int poll_cq(int (*real)(ibv_cq*, int, ibv_wc*), ibv_cq* cq, int capacity,
-                         ibv_wc* completions) {
+POLLING_FRAME int poll_cq(int (*real)(ibv_cq*, int, ibv_wc*), ibv_cq* cq, int capacity,
+                          ibv_wc* completions) {
   const Turn turn(reinterpret_cast<uintptr_t>(cq));
   const int count = real(cq, capacity, completions);
+  if (count < capacity) mark_as_found_empty(cq);
   if (count > 0) tell_tool(PreloadRequest::PollCq, cq, completions, count);
   return count;
 }
 
-}  // namespace
-
-void hook_classic_calls(ibv_context* context) {
-  StandIn<post_send>::install(context->ops.post_send);
-  StandIn<post_recv>::install(context->ops.post_recv);
-  StandIn<post_srq_recv>::install(context->ops.post_srq_recv);
-  StandIn<bind_mw>::install(context->ops.bind_mw);
-  StandIn<poll_cq>::install(context->ops.poll_cq);
+HIDDEN_FRAME int post_srq_ops(Post<ibv_srq, ibv_ops_wr> real, ibv_srq* srq, ibv_ops_wr* first,
+                              ibv_ops_wr** bad) {
+  const int error = real(srq, first, bad);
+  if (!error) tell_tool(PreloadRequest::TagMatching);
+  return error;
 }
 
+#define OFFER(member) StandIn<member>::offer(Holder::Context, offsetof(ibv_context, ops.member))
+constexpr StandInOffer offers[] = {
+    OFFER(post_send),
+    OFFER(post_recv),
+    OFFER(post_srq_recv),
+    OFFER(bind_mw),
+    OFFER(poll_cq),
+    StandIn<post_srq_ops>::offer(Holder::VerbsContext, offsetof(verbs_context, post_srq_ops))};
+
+__attribute__((constructor)) void offer_classic_calls() {
+  offer_stand_ins(offers);
+  tell_tool(PreloadRequest::OfferPollMarks, g_poll_marks);
+}
+
+}  // namespace
 }  // namespace uverbscheck

@@ -1,13 +1,15 @@
-// Stand-ins for ibv_create_cq_ex, ibv_start_poll and ibv_next_poll. The provider holds its own
-// lock from start to end of a poll, which keeps the tool's view in order.
+// Stand-ins for ibv_create_cq_ex, ibv_start_poll, ibv_next_poll and the readers. The provider
+// holds its own lock from start to end of a poll, which keeps the tool's view in order.
 
-#include "vg-uverbs/preload/hooks.h"
+#include <infiniband/verbs.h>
+
 #include "vg-uverbs/preload/stand_in.h"
 
 namespace uverbscheck {
 namespace {
 
-PART_OF_CALLER void tell_current_completion(PreloadRequest call, ibv_cq_ex* cq) {
+PART_OF_CALLER void tell_outcome_of_poll(PreloadRequest call, ibv_cq_ex* cq, int error) {
+  if (error) return mark_as_found_empty(cq);
   ibv_wc completion;
   completion.wr_id = cq->wr_id;
   completion.status = cq->status;
@@ -21,18 +23,39 @@ PART_OF_CALLER void tell_current_completion(PreloadRequest call, ibv_cq_ex* cq) 
   tell_tool(call, cq, &completion, 1);
 }
 
-HIDDEN_FRAME int start_poll(int (*real)(ibv_cq_ex*, ibv_poll_cq_attr*), ibv_cq_ex* cq,
-                            ibv_poll_cq_attr* attr) {
+POLLING_FRAME int start_poll(int (*real)(ibv_cq_ex*, ibv_poll_cq_attr*), ibv_cq_ex* cq,
+                             ibv_poll_cq_attr* attr) {
   const int error = real(cq, attr);
-  if (!error) tell_current_completion(PreloadRequest::StartPoll, cq);
+  tell_outcome_of_poll(PreloadRequest::StartPoll, cq, error);
   return error;
 }
 
-HIDDEN_FRAME int next_poll(int (*real)(ibv_cq_ex*), ibv_cq_ex* cq) {
+POLLING_FRAME int next_poll(int (*real)(ibv_cq_ex*), ibv_cq_ex* cq) {
   const int error = real(cq);
-  if (!error) tell_current_completion(PreloadRequest::NextPoll, cq);
+  tell_outcome_of_poll(PreloadRequest::NextPoll, cq, error);
   return error;
 }
+
+POLLING_FRAME int start_blind_poll(int (*real)(ibv_cq_ex*, ibv_poll_cq_attr*), ibv_cq_ex* cq,
+                                   ibv_poll_cq_attr* attr) {
+  const int error = real(cq, attr);
+  if (!error) tell_tool(PreloadRequest::BlindCqPolled);
+  return error;
+}
+
+// What these give for a failed completion is undefined, as in an ibv_wc.
+#define READERS(X) \
+  X(read_opcode)   \
+  X(read_byte_len) \
+  X(read_imm_data) X(read_src_qp) X(read_wc_flags) X(read_slid) X(read_sl) X(read_dlid_path_bits)
+#define READER_HOOK(member)                                                   \
+  HIDDEN_FRAME auto member(decltype(ibv_cq_ex::member) real, ibv_cq_ex* cq) { \
+    auto value = real(cq);                                                    \
+    if (cq->status != IBV_WC_SUCCESS)                                         \
+      tell_tool(PreloadRequest::InvalidValue, &value, sizeof value);          \
+    return value;                                                             \
+  }
+READERS(READER_HOOK)
 
 // A provider fills in only the readers that were asked for, and the tool needs two of them.
 HIDDEN_FRAME ibv_cq_ex* create_cq_ex(ibv_cq_ex* (*real)(ibv_context*, ibv_cq_init_attr_ex*),
@@ -54,19 +77,21 @@ HIDDEN_FRAME ibv_cq_ex* create_cq_ex(ibv_cq_ex* (*real)(ibv_context*, ibv_cq_ini
     attr = &widened;
   }
   ibv_cq_ex* cq = real(context, attr);
-  if (cq && (attr->wc_flags & needed) == needed) {
-    StandIn<start_poll>::install(cq->start_poll);
-    StandIn<next_poll>::install(cq->next_poll);
-  }
+  if (cq) tell_tool(PreloadRequest::ExtendedCqCreated, cq);
   return cq;
 }
 
-}  // namespace
+#define OFFER(member) StandIn<member>::offer(Holder::ExtendedCq, offsetof(ibv_cq_ex, member)),
+constexpr StandInOffer offers[] = {
+    READERS(OFFER)
+        StandIn<create_cq_ex>::offer(Holder::VerbsContext, offsetof(verbs_context, create_cq_ex)),
+    StandIn<start_poll>::offer(Holder::ExtendedCq, offsetof(ibv_cq_ex, start_poll)),
+    StandIn<start_blind_poll>::offer(Holder::BlindCq, offsetof(ibv_cq_ex, start_poll)),
+    StandIn<next_poll>::offer(Holder::ExtendedCq, offsetof(ibv_cq_ex, next_poll))};
 
-void hook_extended_cq_creation(ibv_context* context) {
-  if (verbs_context* extended = verbs_get_ctx_op(context, create_cq_ex)) {
-    StandIn<create_cq_ex>::install(extended->create_cq_ex);
-  }
+__attribute__((constructor)) void offer_extended_cq_calls() {
+  offer_stand_ins(offers);
 }
 
+}  // namespace
 }  // namespace uverbscheck

@@ -1,55 +1,90 @@
-// Wraps the library functions that hand out objects with data path pointers in them.
+// Wraps the library functions that hand out data path pointers, or the rings behind them.
 
-#include "vg-uverbs/preload/hooks.h"
+#include <cstdint>
+
 #include "vg-uverbs/preload/stand_in.h"
 
 extern "C" const char __start_uverbscheck_hidden[] __attribute__((visibility("hidden")));
 extern "C" const char __stop_uverbscheck_hidden[] __attribute__((visibility("hidden")));
+extern "C" const char __start_uverbscheck_polling[] __attribute__((visibility("hidden")));
+extern "C" const char __stop_uverbscheck_polling[] __attribute__((visibility("hidden")));
 
 namespace uverbscheck {
 namespace {
 
-PART_OF_CALLER void hide_our_frames() {
-  tell_tool(PreloadRequest::HideFrames, __start_uverbscheck_hidden,
+__attribute__((constructor)) void tell_of_our_frames() {
+  tell_tool(PreloadRequest::HideFrames, __start_uverbscheck_polling,
+            __stop_uverbscheck_polling - __start_uverbscheck_polling, __start_uverbscheck_hidden,
             __stop_uverbscheck_hidden - __start_uverbscheck_hidden);
 }
 
-void builder_requested(void* qp) {
-  hook_builder(static_cast<ibv_qp_ex*>(qp));
+// Each is given a call's result and its second argument.
+using Word = unsigned long;
+
+PART_OF_CALLER void context_opened(Word context, Word /*second*/) {
+  if (context) tell_tool(PreloadRequest::ContextOpened, context);
 }
 
-void context_opened(void* opened) {
-  auto* context = static_cast<ibv_context*>(opened);
-  if (!tell_tool(PreloadRequest::ContextOpened, context)) return;
-  hook_classic_calls(context);
-  hook_extended_cq_creation(context);
+PART_OF_CALLER void builder_requested(Word qp, Word /*second*/) {
+  if (qp) tell_tool(PreloadRequest::BuilderRequested, qp);
+}
+
+PART_OF_CALLER void own_builder_requested(Word qp, Word /*second*/) {
+  if (qp) tell_tool(PreloadRequest::DirectQueues);
+}
+
+PART_OF_CALLER void rings_requested(Word error, Word /*second*/) {
+  if (static_cast<int>(error) == 0) tell_tool(PreloadRequest::DirectQueues);
+}
+
+PART_OF_CALLER void objects_exposed(Word error, Word kinds) {
+  // QP, CQ, SRQ and WQ, in mlx4dv.h and mlx5dv.h alike. The others have no rings.
+  constexpr Word queue_kinds = 0xf;
+  if (kinds & queue_kinds) rings_requested(error, 0);
+}
+
+PART_OF_CALLER void firmware_object_created(Word object, Word command) {
+  if (!object) return;
+  // CREATE_CQ, _QP, _SRQ, _XRC_SRQ, _DCT, _XRQ, _SQ, _RQ and _RMP
+  static constexpr uint16_t queue_opcodes[] = {0x400, 0x500, 0x700, 0x705, 0x710,
+                                               0x717, 0x904, 0x908, 0x90c};
+  const auto* bytes = reinterpret_cast<const uint8_t*>(command);
+  for (const uint16_t opcode : queue_opcodes) {
+    if ((bytes[0] << 8 | bytes[1]) == opcode) tell_tool(PreloadRequest::DirectQueues);
+  }
 }
 
 }  // namespace
 
-// Any object may hold the function, since libibverbs can be linked statically. None of them takes
-// more than two arguments.
-#define WRAP_SYMBOL(z_encoded_name, adopt)                                                      \
-  extern "C" HIDDEN_FRAME __attribute__((visibility("default"))) void* I_WRAP_SONAME_FNNAME_ZZ( \
-      Za, z_encoded_name)(void* first, void* second) {                                          \
-    OrigFn original;                                                                            \
-    void* result;                                                                               \
-    VALGRIND_GET_ORIG_FN(original);                                                             \
-    hide_our_frames();                                                                          \
-    CALL_FN_W_WW(result, original, first, second);                                              \
-    if (result) adopt(result);                                                                  \
-    return result;                                                                              \
+// Any object may hold the function, since the libraries can be linked statically. None of them
+// takes more than five arguments.
+#define WRAP_SYMBOL(z_encoded_name, then)                                                      \
+  extern "C" HIDDEN_FRAME __attribute__((visibility("default"))) Word I_WRAP_SONAME_FNNAME_ZZ( \
+      Za, z_encoded_name)(Word first, Word second, Word third, Word fourth, Word fifth) {      \
+    OrigFn original;                                                                           \
+    Word result;                                                                               \
+    VALGRIND_GET_ORIG_FN(original);                                                            \
+    CALL_FN_W_5W(result, original, first, second, third, fourth, fifth);                       \
+    then(result, second);                                                                      \
+    return result;                                                                             \
   }
 
 // With debug information, a versioned symbol reads NAME@@VERSION.
-#define WRAP(name, adopt)  \
-  WRAP_SYMBOL(name, adopt) \
-  WRAP_SYMBOL(name##ZAZa, adopt)
+#define WRAP(name, then)  \
+  WRAP_SYMBOL(name, then) \
+  WRAP_SYMBOL(name##ZAZa, then)
 
 WRAP(ibv_open_device, context_opened)
 WRAP(ibv_import_device, context_opened)
 // Providers' own ways of opening a device, such as mlx5dv_open_device, come through here.
 WRAP(verbs_open_device, context_opened)
 WRAP(ibv_qp_to_qp_ex, builder_requested)
+
+WRAP(mlx4dv_init_obj, objects_exposed)
+WRAP(mlx5dv_init_obj, objects_exposed)
+WRAP(mlx5dv_devx_obj_create, firmware_object_created)
+WRAP(mlx5dv_qp_ex_from_ibv_qp_ex, own_builder_requested)
+WRAP(efadv_query_qp_wqs, rings_requested)
+WRAP(efadv_query_cq, rings_requested)
 
 }  // namespace uverbscheck

@@ -3,6 +3,7 @@
 #include "dma-exchange/exchange.h"
 #include "vg-uverbs/base/options.h"
 #include "vg-uverbs/base/text.h"
+#include "vg-uverbs/base/unfollowed.h"
 #include "vg-uverbs/remote/mailbox.h"
 #include "vg-uverbs/remote/registration_rule.h"
 
@@ -15,7 +16,7 @@ const char* g_caveat = "";
 void add_caveat(const Line& text) {
   if (*g_caveat) return;
   g_caveat = VG_(strdup)("uverbscheck", text.c_str());
-  VG_(umsg)("Warning: %s\n", g_caveat);
+  warn_of_unfollowed(Unfollowed::RemoteWrites, g_caveat);
 }
 
 bool join_exchange(int fd, UInt version) {

@@ -2,8 +2,8 @@
 
 #include <infiniband/verbs.h>
 
+#include "vg-uverbs/base/heap_hooks.h"
 #include "vg-uverbs/base/range_index.h"
-#include "vg-uverbs/base/shadow_hooks.h"
 #include "vg-uverbs/known/queues.h"
 #include "vg-uverbs/remote/shared_pages.h"
 
@@ -12,10 +12,8 @@ namespace {
 
 // A live region that peers may write. A registration cache rounds a buffer out to pages, and so
 // takes in other heap blocks at either end. Those are kept apart from the rest.
-struct Grant {
-  ULong serial;
-  // Without the ends. It may be empty.
-  Range range;
+// Its range is without them, and may be empty.
+struct Grant : Ranged<Grant> {
   SharedPage* ends[2];
   // The rest is one block from the first page to the last, so it is what the region was made for.
   bool has_evident_buffer;
@@ -24,6 +22,8 @@ struct Grant {
 
 Map<Grant> g_grants_by_serial;
 RangeIndex<Grant> g_grants;
+SizeT g_grant_count;
+bool g_has_granted_a_window;
 
 bool lets_peers_write(UInt access) {
   return access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC);
@@ -90,15 +90,13 @@ void grant_region(const Region& region) {
   const bool implicit = range.size == ~SizeT{0};
   if (!lets_peers_write(region.facts.access) || range.end() <= range.start || implicit) return;
   auto* grant = create<Grant>();
-  *grant = {.serial = region.serial,
-            .range = range,
-            .ends = {},
-            .has_evident_buffer = false,
-            .qps_retired_before = qp_counts().retired};
+  grant->range = range;
+  grant->qps_retired_before = qp_counts().retired;
   set_ends_apart(*grant);
   define_if_addressable(grant->range);
   g_grants_by_serial.set(region.serial, grant);
   if (grant->range.size) g_grants.add(grant);
+  ++g_grant_count;
   listen_to_allocations(note_allocation);
 }
 
@@ -109,11 +107,17 @@ void revoke_region(const Region& region) {
   if (grant->range.size) g_grants.remove(grant);
   g_grants_by_serial.erase(region.serial, grant);
   destroy(grant);
+  --g_grant_count;
+}
+
+bool has_grants() {
+  return g_grant_count > 0 || g_has_granted_a_window;
 }
 
 void grant_window(const Region& region, UInt access, ULong address, ULong length) {
   if (lets_peers_write(access) && region.in_program() && region.covers(address, length)) {
     define_if_addressable({region.program_address(address), length});
+    g_has_granted_a_window = true;
   }
 }
 

@@ -9,6 +9,9 @@ namespace uverbscheck {
 void grant_region(const Region& region);
 void revoke_region(const Region& region);
 
+// Whether a peer could write something now, unseen.
+bool has_grants();
+
 // The address is as work requests give it.
 void grant_window(const Region& region, UInt access, ULong address, ULong length);
 

@@ -1,13 +1,12 @@
 #include "vg-uverbs/remote/shared_pages.h"
 
-#include "vg-uverbs/base/range_index.h"
-#include "vg-uverbs/base/shadow_hooks.h"
+#include "vg-uverbs/base/containers.h"
+#include "vg-uverbs/base/watch.h"
 
 namespace uverbscheck {
 namespace {
 
 RangeIndex<SharedPage> g_shared_pages;
-ULong g_latest_serial;
 
 bool holds(Range range, const UChar* expected) {
   UChar actual[256];
@@ -25,17 +24,16 @@ bool holds(Range range, const UChar* expected) {
 
 SharedPage* SharedPage::open(Range range) {
   auto* page = create<SharedPage>(range.size);
-  page->serial = ++g_latest_serial;
   page->range = range;
   page->remember(range);
   g_shared_pages.add(page);
   set_late_definer(define_for_reading);
-  watch_loads_from(range);
+  watch(Watch::Loads, range);
   return page;
 }
 
 void SharedPage::close() {
-  stop_watching_loads_from(range);
+  stop_watching(Watch::Loads, range);
   g_shared_pages.remove(this);
   destroy(this);
 }

@@ -3,11 +3,11 @@
 // nobody wrote is still undefined once the region has gone.
 #pragma once
 
-#include "vg-uverbs/base/program_memory.h"
+#include "vg-uverbs/base/range_index.h"
 
 namespace uverbscheck {
 
-class SharedPage {
+class SharedPage : public Ranged<SharedPage> {
  public:
   // The range lies within one page, and is not empty.
   static SharedPage* open(Range range);
@@ -18,9 +18,6 @@ class SharedPage {
   // Defines each block in which an undefined byte has a new value, which only a device can have
   // given it. True if there is, or has been, such a block.
   bool define_changed_blocks();
-
-  ULong serial;
-  Range range;
 
  private:
   static void define_for_reading(Range read);

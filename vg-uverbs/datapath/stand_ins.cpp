@@ -1,0 +1,83 @@
+#include "vg-uverbs/datapath/stand_ins.h"
+
+#include "vg-uverbs/base/program_memory.h"
+#include "vg-uverbs/base/unfollowed.h"
+
+namespace uverbscheck {
+namespace {
+
+struct StandIn {
+  Holder holder;
+  SizeT offset;
+  Addr originals_in_preload;
+  Addr trampolines[stand_ins_per_pointer];
+  Addr originals[stand_ins_per_pointer];
+};
+
+constexpr SizeT most_stand_ins = 64;
+StandIn g_stand_ins[most_stand_ins];
+SizeT g_count;
+
+void install(StandIn& stand_in, Addr pointer) {
+  Addr current = 0;
+  if (!read_program(pointer, &current, sizeof current)) return;
+  for (const Addr trampoline : stand_in.trampolines) {
+    if (current == trampoline) return;
+  }
+  // A member may be unset, or newer than the library's struct.
+  if (!holds_function(pointer)) return;
+  for (UInt i = 0; i < stand_ins_per_pointer; ++i) {
+    if (stand_in.originals[i] && stand_in.originals[i] != current) continue;
+    stand_in.originals[i] = current;
+    if (write_program(stand_in.originals_in_preload + i * sizeof(Addr), &current, sizeof(Addr))) {
+      write_program(pointer, &stand_in.trampolines[i], sizeof(Addr));
+    }
+    return;
+  }
+  warn_of_unfollowed(Unfollowed::TooManyProviders);
+}
+
+void install_between(Holder holder, Addr base, SizeT first_offset, SizeT last_offset) {
+  for (SizeT i = 0; i < g_count; ++i) {
+    StandIn& stand_in = g_stand_ins[i];
+    if (stand_in.holder == holder && stand_in.offset >= first_offset &&
+        stand_in.offset <= last_offset) {
+      install(stand_in, base + stand_in.offset);
+    }
+  }
+}
+
+}  // namespace
+
+void accept_stand_ins(const StandInOffer* offers, UWord count) {
+  StandInOffer offer;
+  for (UWord i = 0; i < count && g_count < most_stand_ins && read_program(offers + i, offer); ++i) {
+    StandIn& stand_in = g_stand_ins[g_count];
+    stand_in = {offer.holder, offer.offset, reinterpret_cast<Addr>(offer.originals), {}, {}};
+    if (!read_program(reinterpret_cast<Addr>(offer.trampolines), stand_in.trampolines,
+                      sizeof stand_in.trampolines)) {
+      return;
+    }
+    ++g_count;
+  }
+}
+
+bool has_stand_ins() {
+  return g_count > 0;
+}
+
+void install_stand_ins(Holder holder, Addr base, SizeT first_offset) {
+  install_between(holder, base, first_offset, ~SizeT{0});
+}
+
+void install_stand_in(Holder holder, Addr base, SizeT offset) {
+  install_between(holder, base, offset, offset);
+}
+
+bool holds_function(Addr address) {
+  Addr target = 0;
+  return read_program(address, &target, sizeof target) && !first_flaw({address, sizeof target}) &&
+         target + 1 > target && VG_(am_is_valid_for_client)(target, 1, VKI_PROT_EXEC);
+}
+
+}  // namespace uverbscheck
