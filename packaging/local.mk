@@ -28,7 +28,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --with-valgrind-source="$(VALGRIND_SOURCE)"
 
 CLEANFILES += $(PACKAGE)_$(VERSION)_*.deb
 EXTRA_DIST += bootstrap .ci/run packaging/build-deb.sh packaging/common.sh packaging/copyright \
-  packaging/fetch-valgrind-source.sh packaging/system-install.sh
+  packaging/fetch-valgrind-source.sh packaging/private-apt.sh packaging/system-install.sh
 EXTRA_DIST += examples/CMakeLists.txt examples/Makefile.am examples/configure.ac \
-  examples/github-actions.yml examples/mpi-check examples/qp_test.c examples/test_qp.py \
-  examples/ucx.supp
+  examples/github-actions.yml examples/mpi-check examples/mpi-gate examples/mpi_test.c \
+  examples/qp_test.c examples/test_qp.py

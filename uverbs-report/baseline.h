@@ -2,25 +2,29 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "uverbs-report/finding.h"
+#include "uverbs-report/sighting.h"
 
 namespace report {
 
-struct Accepted {
-  uint64_t places = 0;  // how many lines may have this finding
+struct Entry {
+  Signature signature;
+  uint64_t places = 0;  // how many calls may have this finding
   std::string note;     // the user's
+  // The user has cut `where` short, to accept any caller.
+  bool is_shortened = false;
 };
 
-using Baseline = std::map<Identity, Accepted>;
+struct Baseline {
+  uint64_t version = 0;
+  std::vector<Entry> entries;
+};
 
 // Throws if the file is missing, damaged or from a newer release.
 Baseline read_baseline(const std::string& path);
-
-// A baseline that accepts exactly these findings, with the notes of the previous one.
-std::string baseline_text(const std::vector<Finding>& findings, const Baseline& previous);
+// In the newest version.
+std::string baseline_text(const std::vector<Entry>& entries);
 
 }  // namespace report

@@ -2,11 +2,9 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <set>
 #include <system_error>
 
 #include "uverbs-report/text.h"
@@ -31,67 +29,7 @@ std::string first_bytes(const fs::path& path) {
   return {start, static_cast<size_t>(file.gcount())};
 }
 
-// A log that is empty or cut short has only its name to go by: "rank0.xml", "log.xml.4711".
-bool is_named_like_log(const fs::path& path) {
-  const std::string name = lower_case(path.filename().string());
-  const std::string_view stem =
-      std::string_view(name).substr(0, name.find_last_not_of(".-_0123456789") + 1);
-  return stem.ends_with(".xml");
-}
-
-bool is_other_xml(const fs::path& path) {
-  const std::string start = first_bytes(path);
-  size_t at = start.find('<');
-  while (at != std::string::npos && (start[at + 1] == '?' || start[at + 1] == '!')) {
-    at = start.find('<', at + 1);
-  }
-  if (at == std::string::npos || !start.starts_with("<?xml")) return false;
-  const std::string_view root = std::string_view(start).substr(at, sizeof "valgrindoutput");
-  return !std::string_view("<valgrindoutput").starts_with(root) && !contains(root, {"\0", 1});
-}
-
-void search(const fs::path& directory, std::vector<Input>& found) {
-  std::error_code error;
-  std::set<fs::path> entries;
-  for (fs::directory_iterator at(directory, error), end; !error && at != end; at.increment(error)) {
-    entries.insert(at->path());
-  }
-  if (error) found.push_back({directory, "cannot be read: " + error.message()});
-  for (const fs::path& path : entries) {
-    if (fs::is_directory(fs::symlink_status(path, error))) {
-      search(path, found);
-    } else if (!fs::is_other(path, error) && !fs::is_directory(path, error) &&
-               (is_valgrind_log(path) || (is_named_like_log(path) && !is_other_xml(path)))) {
-      found.push_back({path, ""});
-    }
-  }
-}
-
 }  // namespace
-
-std::vector<Input> find_logs(const std::vector<std::string>& arguments) {
-  std::set<fs::path> seen;
-  std::vector<Input> inputs;
-  for (const std::string& argument : arguments) {
-    std::error_code ignored;
-    std::vector<Input> found;
-    if (fs::is_directory(argument, ignored)) {
-      search(argument, found);
-      if (found.empty()) found.push_back({argument, "holds no Valgrind XML log"});
-    } else {
-      found.push_back({argument, ""});
-    }
-    for (Input& input : found) {
-      if (seen.insert(resolved(input.path)).second) inputs.push_back(std::move(input));
-    }
-  }
-  return inputs;
-}
-
-bool is_valgrind_log(const std::string& path) {
-  const std::string start = first_bytes(path);
-  return start.starts_with("<?xml") && contains(start, "<valgrindoutput>");
-}
 
 bool has_content(const std::string& path) {
   return !trimmed(first_bytes(path)).empty();

@@ -1,20 +1,10 @@
-// Finding logs, and reading and writing whole files.
+// Paths, and reading and writing whole files.
 #pragma once
 
 #include <string>
-#include <vector>
 
 namespace report {
 
-struct Input {
-  std::string path;
-  std::string problem;  // a directory that cannot be read, or holds no log
-};
-
-// Each file once. Directories are searched to any depth, passing over other programs' XML.
-std::vector<Input> find_logs(const std::vector<std::string>& arguments);
-
-bool is_valgrind_log(const std::string& path);
 bool has_content(const std::string& path);
 
 // `path` from `directory`; empty if it lies outside.

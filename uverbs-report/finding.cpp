@@ -1,78 +1,17 @@
 #include "uverbs-report/finding.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "uverbs-report/text.h"
 
 namespace report {
 namespace {
 
-// Valgrind reports an error once for its top frames, so the callers it shows are those that came
-// first, and may differ between runs. Leaks are kept apart by whole stacks, and need their
-// callers: the first frame is often an allocation wrapper.
-constexpr size_t kLeakFrames = 3;
-constexpr uint64_t kPageSize = 4096;
-
-bool is_word_character(unsigned char character) {
-  return std::isalnum(character) || character == '_';
-}
-
-// "memcpy(0x4a2, 0x4a6, 1,024)" becomes "memcpy(N, N, N)". The size of an access stays.
-std::string without_numbers(std::string_view message) {
-  const auto is_digit_at = [&](size_t at) {
-    return at < message.size() && std::isdigit(static_cast<unsigned char>(message[at]));
-  };
-  std::string result;
-  for (size_t at = 0; at < message.size();) {
-    const bool starts_word = result.empty() || !is_word_character(result.back());
-    if (!is_digit_at(at) || !starts_word || result.ends_with("of size ")) {
-      result += message[at++];
-      continue;
-    }
-    result += 'N';
-    while (at < message.size() &&
-           (is_word_character(message[at]) || (message[at] == ',' && is_digit_at(at + 1)))) {
-      at++;
-    }
-  }
-  return result;
-}
-
-std::string stable_message(const Error& error) {
-  if (error.is_leak()) return "";
-  if (error.kind == "SyscallParam") return error.message;
-  // After the colon comes the path of the open file, often a temporary one.
-  if (error.kind.starts_with("Fd")) return without_numbers(before(error.message, ": "));
-  return without_numbers(error.message);
-}
-
-// Without symbol versions, and without the suffixes of the compiler's specialised copies.
-std::string_view stable_function(std::string_view function) {
-  for (const char* suffix :
-       {"@", " [clone ", ".constprop", ".isra", ".part", ".cold", ".lto_priv", ".llvm."}) {
-    function = before(function, suffix);
-  }
-  return function.empty() ? "???" : function;
-}
-
-std::string stable_place(const Frame& frame) {
-  const std::string_view file =
-      frame.source.empty() ? before(base_name(frame.object), ".so.") : base_name(frame.source);
-  return std::string(stable_function(frame.function)) + " (" + std::string(file) + ")";
-}
-
-// Without line numbers, the offset in the page is what all processes agree on.
-std::string site_of(const Frame& frame) {
-  if (frame.line) return ':' + std::to_string(frame.line);
-  return '+' + std::to_string(frame.address % kPageSize);
-}
-
 // Splits "Syscall param uverbs(MODIFY_QP.dest.sl) points to ..." into command and field.
 void set_group_and_title(Finding& finding) {
   constexpr std::string_view kPrefix = "Syscall param ";
-  std::string_view text = finding.example.message;
-  finding.group = finding.example.kind;
+  std::string_view text = finding.example().message;
+  finding.group = finding.example().kind;
   finding.title = before(text, " in loss record ");
   if (!text.starts_with(kPrefix)) return;
   text.remove_prefix(kPrefix.size());
@@ -98,22 +37,48 @@ std::string describe_stack(const Stack& stack) {
   return text;
 }
 
+bool is_same_call(const Frame& first, const Frame& second) {
+  return first.function == second.function && site_of(first) == site_of(second);
+}
+
+// The first frame by which no other sighting came.
+const Frame* parting_frame(const Sighting& sighting, const std::vector<Sighting>& all) {
+  if (sighting.frames.empty()) return nullptr;
+  ptrdiff_t shared = 0;
+  for (const Sighting& other : all) {
+    if (&other == &sighting) continue;
+    const auto parting = std::ranges::mismatch(sighting.frames, other.frames, is_same_call).in1;
+    shared = std::max(shared, parting - sighting.frames.begin());
+  }
+  return &sighting.frames[std::min<size_t>(shared, sighting.frames.size() - 1)];
+}
+
 }  // namespace
 
-Finding finding_of(const Error& error, const OwnCode& own_code) {
-  Stack frames = own_code.frames(error.stack);
-  frames.resize(std::min(frames.size(), error.is_leak() ? kLeakFrames : 1));
+const Frame& Finding::frame() const {
+  static const Frame unknown;
+  const Stack& frames = sightings.front().frames;
+  return frames.empty() ? unknown : frames.front();
+}
 
-  Finding finding;
-  finding.identity = {error.kind, stable_message(error), {}};
-  finding.example = error;
-  for (const Frame& frame : frames) {
-    finding.identity.where.push_back(stable_place(frame));
-    finding.site += site_of(frame);
-  }
-  if (!frames.empty()) finding.frame = frames.front();
-  set_group_and_title(finding);
-  return finding;
+std::string finding_key(const Sighting& sighting) {
+  const Stack frames = leading_frames(sighting.example, sighting.frames);
+  const Identity identity = identity_of(sighting.example, frames);
+  std::string key = identity.kind + '\n' + identity.message;
+  for (const std::string& place : identity.where) key += '\n' + place;
+  return key + '\n' + site_of(frames);
+}
+
+void add_sighting(Finding& finding, Sighting sighting, const std::string& log) {
+  finding.occurrences += sighting.example.count;
+  if (finding.logs.empty() || finding.logs.back() != log) finding.logs.push_back(log);
+  const bool known = std::ranges::any_of(finding.sightings, [&](const Sighting& other) {
+    return other.signature.address == sighting.signature.address &&
+           std::ranges::equal(other.frames, sighting.frames, is_same_call);
+  });
+  if (known) return;
+  finding.sightings.push_back(std::move(sighting));
+  if (finding.sightings.size() == 1) set_group_and_title(finding);
 }
 
 std::string describe(const Frame& frame) {
@@ -132,10 +97,32 @@ std::string describe(const Error& error) {
   return text;
 }
 
+std::string describe_new_sightings(const Finding& finding) {
+  std::string text;
+  for (const Sighting& sighting : finding.sightings) {
+    if (!sighting.in_baseline) text += describe(sighting.example);
+  }
+  return text;
+}
+
+std::string describe_callers(const Finding& finding) {
+  std::string text;
+  if (finding.sightings.size() == 1) return text;
+  for (const Sighting& sighting : finding.sightings) {
+    const Frame* frame = parting_frame(sighting, finding.sightings);
+    if (sighting.in_baseline || !frame || frame == sighting.frames.data()) continue;
+    text += "called from " + describe(*frame) + '\n';
+  }
+  return text;
+}
+
+std::string describe_logs(const std::vector<std::string>& logs) {
+  return logs.size() == 1 ? logs.front()
+                          : counted(logs.size(), "log") + ", first in " + logs.front();
+}
+
 std::string describe_spread(const Finding& finding) {
-  const std::string times = counted(finding.occurrences, "time") + " in ";
-  if (finding.logs.size() == 1) return times + finding.logs.front();
-  return times + counted(finding.logs.size(), "log") + ", first in " + finding.logs.front();
+  return counted(finding.occurrences, "time") + " in " + describe_logs(finding.logs);
 }
 
 }  // namespace report

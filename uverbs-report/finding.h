@@ -3,47 +3,44 @@
 
 #include <cstdint>
 #include <string>
-#include <tuple>
 #include <vector>
 
-#include "uverbs-report/log.h"
-#include "uverbs-report/own_code.h"
+#include "uverbs-report/sighting.h"
 
 namespace report {
 
-// What stays the same when code moves or is rebuilt. Baselines hold these, so a change in how
-// they are derived needs a new baseline version.
-struct Identity {
-  std::string kind;
-  std::string message;             // without addresses, sizes of leaks, or handles
-  std::vector<std::string> where;  // "function (file)", innermost first
-
-  bool operator<(const Identity& other) const {
-    return std::tie(kind, message, where) < std::tie(other.kind, other.message, other.where);
-  }
-};
-
 struct Finding {
-  Identity identity;
-  std::string site;  // tells apart the places that share an identity: their line numbers
-  Error example;
-  Frame frame;  // the first in the user's own code
+  // One for each way to the place. Those that the baseline lacks come first.
+  std::vector<Sighting> sightings;
 
   std::string group;  // "uverbs(MODIFY_QP)", or the kind if the error is about no call
   std::string title;  // "dest.static_rate points to uninitialised byte(s)"
 
   uint64_t occurrences = 0;
   std::vector<std::string> logs;
-  uint64_t accepted_places = 0;  // by the baseline, for this identity
-  bool in_baseline = false;
+  std::string program;  // of the first log
+
+  const Error& example() const { return sightings.front().example; }
+  // The first in the user's own code.
+  const Frame& frame() const;
+  bool in_baseline() const { return sightings.front().in_baseline; }
 };
 
-Finding finding_of(const Error& error, const OwnCode& own_code);
+// Equal for the sightings of one finding.
+std::string finding_key(const Sighting& sighting);
+void add_sighting(Finding& finding, Sighting sighting, const std::string& log);
 
 // "connect_qp (/src/connect.c:42)"
 std::string describe(const Frame& frame);
 // The error with all its stacks, as Valgrind would print it.
 std::string describe(const Error& error);
+// The same for each sighting that the baseline lacks.
+std::string describe_new_sightings(const Finding& finding);
+// If there are several ways to the place, a line for each that the baseline lacks:
+// "called from old_bug (/src/app.c:14)".
+std::string describe_callers(const Finding& finding);
+// "rank0.xml", or "4 logs, first in rank0.xml"
+std::string describe_logs(const std::vector<std::string>& logs);
 // "8 times in 4 logs, first in rank0.xml"
 std::string describe_spread(const Finding& finding);
 

@@ -29,14 +29,14 @@ std::string test_case(const std::string& attributes, const std::string& result) 
 
 std::string finding_case(const Finding& finding) {
   std::string attributes = attribute("classname", finding.group) +
-                           attribute("name", finding.title + " at " + describe(finding.frame));
-  if (!finding.frame.source.empty()) attributes += attribute("file", finding.frame.source);
-  if (finding.frame.line) attributes += attribute("line", finding.frame.line);
-  if (finding.in_baseline) return test_case(attributes, "<skipped message=\"in the baseline\"/>");
+                           attribute("name", finding.title + " at " + describe(finding.frame()));
+  if (!finding.frame().source.empty()) attributes += attribute("file", finding.frame().source);
+  if (finding.frame().line) attributes += attribute("line", finding.frame().line);
+  if (finding.in_baseline()) return test_case(attributes, "<skipped message=\"in the baseline\"/>");
   return test_case(attributes,
-                   "<failure" + attribute("type", finding.example.kind) +
-                       attribute("message", finding.example.message) + '>' +
-                       xml_escaped(describe(finding.example) + describe_spread(finding)) +
+                   "<failure" + attribute("type", finding.example().kind) +
+                       attribute("message", finding.example().message) + '>' +
+                       xml_escaped(describe_new_sightings(finding) + describe_spread(finding)) +
                        "</failure>");
 }
 
@@ -58,6 +58,11 @@ std::string junit_xml(const Verdict& verdict) {
          attribute("skipped", verdict.findings.size() - verdict.new_findings()) + ">\n";
   for (const Finding& finding : verdict.findings) xml += finding_case(finding);
   for (const Check& check : verdict.checks) xml += check_case(check);
+  std::string warnings;
+  for (const Unfollowed& unfollowed : verdict.unfollowed) {
+    warnings += "Warning: " + describe(unfollowed) + '\n';
+  }
+  if (!warnings.empty()) xml += "    <system-out>" + xml_escaped(warnings) + "</system-out>\n";
   return xml + "  </testsuite>\n</testsuites>\n";
 }
 

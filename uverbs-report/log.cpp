@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iterator>
 #include <map>
+#include <span>
 
+#include "uverbs-report/run_options.h"
 #include "uverbs-report/text.h"
 #include "uverbs-report/xml_reader.h"
 
@@ -67,54 +70,69 @@ bool is_crash(std::string_view signal) {
 
 class LogBuilder {
  public:
+  // NOLINTNEXTLINE(misc-no-recursion): the reader bounds the depth
   void add(const Element& element) {
     // An error that the cut runs through is worth keeping once its place is known.
     if (element.name == "error" && (element.closed || element.child("stack").closed)) {
       add_error(element);
     }
+    if (element.name == "uverbs_before_exec") add_earlier_program(element);
     if (!element.closed) return;
     if (element.name == "protocolversion") protocol_ = element.text();
+    if (element.name == "tool") tool_ = element.text();
     if (element.name == "status") finished_ = element.child("state").text() == "FINISHED";
     if (element.name == "args") add_arguments(element);
     if (element.name == "errorcounts") add_counts(element);
     if (element.name == "fatal_signal") add_signal(element);
-    if (element.name == "uverbs_summary") {
-      log_.commands = {number(element.child("decoded")), number(element.child("undecoded")),
-                       number(element.child("unknown_attributes"))};
+    if (element.name == "uverbs_unfollowed") log_.unfollowed.push_back(error_of(element));
+    if (element.name == "uverbs_summary") add_summary(element);
+    if (element.name == "error_summary" && !valgrinds_count_) {
+      valgrinds_count_ = number(element.child("errors"));
     }
   }
 
   Log finish(const XmlOutcome& outcome) {
     log_.problem = problem(outcome);
+    if (log_.problem.empty()) log_.problem = shortfall();
+    log_.num_callers = options_.num_callers;
     return std::move(log_);
   }
 
  private:
+  // NOLINTNEXTLINE(misc-no-recursion)
+  void add_earlier_program(const Element& element) {
+    LogBuilder earlier;
+    for (const Element& child : element.children) earlier.add(child);
+    std::ranges::move(earlier.log_.errors, std::back_inserter(log_.errors));
+    std::ranges::move(earlier.log_.unfollowed, std::back_inserter(log_.unfollowed));
+    log_.totals.add(earlier.log_.totals);
+    log_.has_errors_elsewhere |= earlier.log_.has_errors_elsewhere;
+    first_own_error_ = log_.errors.size();
+  }
+
   void add_arguments(const Element& element) {
-    constexpr std::string_view kOption = "--errors-for-leak-kinds=";
+    log_.program = element.child("argv").child("exe").text();
     for (const Element& argument : element.child("vargv").children) {
-      const std::string text = replace_all(argument.text(), "--memcheck:", "--");
-      if (text.starts_with(kOption)) failing_leaks_ = text.substr(kOption.size());
+      options_.add(argument.text(), tool_);
     }
   }
 
-  // The gate fails on the leaks that --error-exitcode would have failed on.
-  bool is_tolerated_leak(std::string_view kind) const {
-    constexpr std::pair<std::string_view, std::string_view> kOptionWords[] = {
-        {"Leak_DefinitelyLost", "definite"},
-        {"Leak_IndirectlyLost", "indirect"},
-        {"Leak_PossiblyLost", "possible"},
-        {"Leak_StillReachable", "reachable"}};
-    for (const auto& [leak_kind, word] : kOptionWords) {
-      if (kind == leak_kind) return failing_leaks_ != "all" && !contains(failing_leaks_, word);
+  void add_summary(const Element& element) {
+    const auto value = [&](const char* name) { return number(element.child(name)); };
+    Totals totals;
+    totals.commands = {value("decoded"), value("undecoded"), value("unknown_attributes")};
+    if (element.child("payload_sent").closed) {
+      totals.payload = {value("payload_sent"), value("payload_received"), value("payload_fetched")};
     }
-    return false;
+    log_.totals.add(totals);
+    if (element.child("errors").closed) valgrinds_count_ = value("errors");
+    log_.has_errors_elsewhere |= value("inherited_errors") > 0 || value("errors_before_exec") > 0;
   }
 
   void add_error(const Element& element) {
     Error error = error_of(element);
-    if (is_tolerated_leak(error.kind)) {
-      log_.tolerated_leaks++;
+    if (options_.tolerates(error.kind)) {
+      log_.totals.tolerated_leaks++;
       return;
     }
     index_by_unique_[element.child("unique").text()] = log_.errors.size();
@@ -125,9 +143,30 @@ class LogBuilder {
   void add_counts(const Element& element) {
     for (const Element& pair : element.children) {
       const auto found = index_by_unique_.find(pair.child("unique").text());
-      if (found == index_by_unique_.end()) continue;
-      log_.errors[found->second].count = std::max<uint64_t>(1, number(pair.child("count")));
+      if (found == index_by_unique_.end()) {
+        log_.has_errors_elsewhere = repeats_parents_errors_ = true;
+      } else {
+        log_.errors[found->second].count = std::max<uint64_t>(1, number(pair.child("count")));
+      }
     }
+  }
+
+  // The gate must fail whenever --error-exitcode would.
+  std::string shortfall() const {
+    if (!valgrinds_count_) {
+      const std::string hidden = options_.hidden_leak_kind();
+      if (hidden.empty()) return "";
+      return "does not show leaks of the kind '" + hidden +
+             "', which count as errors: add it to --show-leak-kinds";
+    }
+    uint64_t described = 0;
+    for (const Error& error : std::span(log_.errors).subspan(first_own_error_)) {
+      described += error.count;
+    }
+    if (*valgrinds_count_ <= described || repeats_parents_errors_) return "";
+    return "describes " + std::to_string(described) + " of the " +
+           counted(*valgrinds_count_, "error") +
+           " that Valgrind counted: let --show-leak-kinds cover --errors-for-leak-kinds";
   }
 
   void add_signal(const Element& element) {
@@ -142,8 +181,6 @@ class LogBuilder {
   std::string problem(const XmlOutcome& outcome) const {
     using Status = XmlOutcome::Status;
     switch (outcome.status) {
-      case Status::Unreadable:
-        return "cannot be read: " + outcome.detail;
       case Status::Empty:
         return "is empty: Valgrind did not start, or ran without --xml=yes";
       case Status::NotXml:
@@ -172,16 +209,36 @@ class LogBuilder {
   Log log_;
   std::string protocol_;
   bool finished_ = false;
-  std::string failing_leaks_ = "definite,possible";
+  std::string tool_;
+  RunOptions options_;
+  size_t first_own_error_ = 0;
+  std::optional<uint64_t> valgrinds_count_;
+  bool repeats_parents_errors_ = false;
   std::map<std::string, size_t> index_by_unique_;
 };
 
 }  // namespace
 
-Log read_log(const std::string& path) {
+void Totals::add(const Totals& more) {
+  tolerated_leaks += more.tolerated_leaks;
+  if (more.commands) {
+    CommandCounts& sum = commands ? *commands : commands.emplace();
+    sum.decoded += more.commands->decoded;
+    sum.undecoded += more.commands->undecoded;
+    sum.unknown_attributes += more.commands->unknown_attributes;
+  }
+  if (more.payload) {
+    Payload& sum = payload ? *payload : payload.emplace();
+    sum.sent += more.payload->sent;
+    sum.received += more.payload->received;
+    sum.fetched += more.payload->fetched;
+  }
+}
+
+Log read_log(std::istream& file) {
   LogBuilder builder;
   return builder.finish(
-      read_xml(path, "valgrindoutput", [&](const Element& element) { builder.add(element); }));
+      read_xml(file, "valgrindoutput", [&](const Element& element) { builder.add(element); }));
 }
 
 }  // namespace report

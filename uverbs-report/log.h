@@ -1,7 +1,9 @@
 // One process's XML log, in Valgrind's protocols 4 to 6.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <istream>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,13 +43,37 @@ struct CommandCounts {
   uint64_t unknown_attributes = 0;
 };
 
-struct Log {
-  std::vector<Error> errors;
-  uint64_t tolerated_leaks = 0;           // shown, but outside --errors-for-leak-kinds
-  std::optional<CommandCounts> commands;  // only uverbscheck writes these
-  std::string problem;                    // why it cannot vouch for its process; empty if it can
+struct Payload {
+  uint64_t sent = 0;
+  uint64_t received = 0;
+  uint64_t fetched = 0;
+
+  // What one process sends another receives, and it must not count twice.
+  uint64_t total() const { return std::max(sent, received) + fetched; }
 };
 
-Log read_log(const std::string& path);
+// What can be summed over processes. Only uverbscheck writes the optional parts.
+struct Totals {
+  uint64_t tolerated_leaks = 0;  // shown, but outside --errors-for-leak-kinds
+  std::optional<CommandCounts> commands;
+  std::optional<Payload> payload;
+
+  void add(const Totals& more);
+};
+
+// It covers the programs that the process ran before an exec, too.
+struct Log {
+  std::string program;
+  size_t num_callers = 0;
+  std::vector<Error> errors;
+  std::vector<Error> unfollowed;  // the tool's warnings
+  Totals totals;
+  // Valgrind counts errors for this process that another log may describe: its parent's, or its
+  // own of another name before an exec.
+  bool has_errors_elsewhere = false;
+  std::string problem;  // why it cannot vouch for its process; empty if it can
+};
+
+Log read_log(std::istream& file);
 
 }  // namespace report

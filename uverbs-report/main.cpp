@@ -3,9 +3,10 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "uverbs-report/baseline.h"
+#include "uverbs-report/acceptance.h"
 #include "uverbs-report/files.h"
 #include "uverbs-report/gate.h"
+#include "uverbs-report/log_search.h"
 #include "uverbs-report/outputs.h"
 #include "uverbs-report/text.h"
 
@@ -21,7 +22,6 @@ struct Options {
   std::string new_baseline;
   std::string junit;
   std::string sarif;
-  std::string source_root = ".";
   bool stacks = false;
 };
 
@@ -45,13 +45,20 @@ void declare_options(CLI::App& app, Options& options) {
   path_option("--write-baseline", options.new_baseline, "Accept all findings, and save them")
       ->excludes(baseline);
   app.add_flag("--require-commands", options.policy.require_commands,
-               "Fail if no RDMA command was checked");
+               "Fail if no RDMA command was checked, or something was not followed");
+  app.add_flag("--allow-unfollowed", options.policy.allow_unfollowed,
+               "Only warn of what was not followed");
   app.add_option("--min-logs", options.policy.min_logs, "Fail if there are fewer than N logs")
       ->type_name("N")
       ->check(CLI::Range(0, INT32_MAX).description(""));
+  app.add_option("--min-payload", options.policy.min_payload,
+                 "Fail if less payload was followed; takes units such as kB and MiB")
+      ->type_name("BYTES")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""));
   path_option("--junit", options.junit, "Also write JUnit XML");
   path_option("--sarif", options.sarif, "Also write SARIF 2.1.0");
-  path_option("--source-root", options.source_root, "What SARIF paths start from (default: .)")
+  path_option("--source-root", options.policy.source_root, "The top of the source (default: .)")
       ->type_name("DIR");
   glob_option("--own", options.policy.own_code.own, "Objects or sources that are your code");
   glob_option("--foreign", options.policy.own_code.foreign, "Objects or sources that are not");
@@ -63,7 +70,7 @@ void declare_options(CLI::App& app, Options& options) {
 void refuse_to_overwrite_inputs(const Options& options) {
   for (const std::string& output : {options.junit, options.sarif, options.new_baseline}) {
     if (output.empty()) continue;
-    if (is_valgrind_log(output)) {
+    if (holds_valgrind_log(output)) {
       throw std::runtime_error(output + " is a Valgrind log, and will not be overwritten");
     }
     if (!options.baseline.empty() && absolute_path(output) == absolute_path(options.baseline)) {
@@ -76,9 +83,9 @@ void refuse_to_overwrite_inputs(const Options& options) {
 std::string accept_findings(Verdict& verdict, const std::string& path) {
   if (verdict.failed_checks()) return "The baseline is not written while there are problems.\n";
   const Baseline previous = has_content(path) ? read_baseline(path) : Baseline();
-  write_file(path, baseline_text(verdict.findings, previous));
+  write_file(path, baseline_text(entries_for(verdict.sightings(), previous)));
   verdict.has_baseline = true;
-  for (Finding& finding : verdict.findings) finding.in_baseline = true;
+  for (Sighting* sighting : verdict.sightings()) sighting->in_baseline = true;
   return "Wrote " + printable(path) + ".\n";
 }
 
@@ -95,7 +102,8 @@ ExitStatus run(Options& options) {
   if (!options.new_baseline.empty()) print(accept_findings(verdict, options.new_baseline));
   print(summary_text(verdict, options.stacks));
   if (!options.junit.empty()) write_file(options.junit, junit_xml(verdict));
-  if (!options.sarif.empty()) write_file(options.sarif, sarif_json(verdict, options.source_root));
+  if (!options.sarif.empty())
+    write_file(options.sarif, sarif_json(verdict, options.policy.source_root));
   return verdict.passed() ? kPassed : kFailed;
 }
 

@@ -42,6 +42,14 @@ bool is_systems(const Frame& frame) {
   return anonymous || frame.function == "(below main)" || matches(frame, system_globs);
 }
 
+bool is_in_rdma_library(const Frame& frame) {
+  static const Globs libraries = {"libibverbs.so*", "librdmacm.so*",   "lib*-rdmav*.so",
+                                  "libmlx?.so*",    "libefa.so*",      "libmana.so*",
+                                  "libuc?.so*",     "libuct_*.so*",    "libfabric.so*",
+                                  "libmpi.so*",     "libopen-pal.so*", "mca_*.so"};
+  return matches(frame, libraries);
+}
+
 Stack OwnCode::frames(const Stack& stack) const {
   Stack chosen;
   std::ranges::copy_if(stack, std::back_inserter(chosen), [&](const Frame& frame) {

@@ -1,6 +1,8 @@
 // SARIF 2.1.0: a result for each finding, and a notification for each problem.
+#include <algorithm>
 #include <cctype>
 #include <cstdio>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -43,30 +45,76 @@ Json artifact(const std::string& path, const std::string& source_root) {
   return {{"uri", percent_encoded(relative)}, {"uriBaseId", "SRCROOT"}};
 }
 
+// The relative paths in a system library's debug information do not start at the user's root.
+bool has_usable_source(const Frame& frame) {
+  return frame.source.starts_with('/') || (!frame.source.empty() && !is_systems(frame));
+}
+
 Json location(const Frame& frame, const std::string& source_root) {
   Json result = Json::object();
-  // The relative paths in a system library's debug information do not start at the user's root.
-  const bool has_source =
-      frame.source.starts_with('/') || (!frame.source.empty() && !is_systems(frame));
+  const bool has_source = has_usable_source(frame);
   const std::string& path = has_source ? frame.source : frame.object;
   if (!path.empty()) result["physicalLocation"]["artifactLocation"] = artifact(path, source_root);
   if (has_source && frame.line) result["physicalLocation"]["region"]["startLine"] = frame.line;
   if (!frame.function.empty()) {
     result["logicalLocations"].push_back({{"name", frame.function}, {"kind", "function"}});
   }
+  if (result.empty()) result["physicalLocation"]["address"]["absoluteAddress"] = frame.address;
   return result;
 }
 
-Json stacks(const Error& error, const std::string& source_root) {
+// GitHub wants a file and a line, and shows only files under the root. So without a line of the
+// user's own, it is the first line of the nearest file there: the object, the program or the log.
+Json result_location(const Finding& finding, const std::string& source_root) {
+  const Stack& frames = finding.sightings.front().frames;
+  const auto with_line = std::ranges::find_if(
+      frames, [](const Frame& frame) { return frame.line && has_usable_source(frame); });
+  const auto is_under_root = [&](const std::string& file) {
+    return !relative_path(file, source_root).empty();
+  };
+  if (with_line != frames.end() && (!is_systems(*with_line) || is_under_root(with_line->source)))
+    return location(*with_line, source_root);
+
+  std::vector<std::string> files;
+  for (const std::string& file : {finding.frame().object, finding.program}) {
+    // The program's name is as it was typed, in a directory that the log does not give.
+    std::error_code ignored;
+    const bool is_here = file.starts_with('/') || std::filesystem::exists(file, ignored);
+    if (is_here) files.push_back(absolute_path(file));
+  }
+  files.push_back(absolute_path(finding.logs.front()));
+  const auto under_root = std::ranges::find_if(files, is_under_root);
+  Json result = location(finding.frame(), source_root);
+  result["physicalLocation"] = {
+      {"artifactLocation",
+       artifact(under_root == files.end() ? files.front() : *under_root, source_root)},
+      {"region", {{"startLine", 1}}}};
+  return result;
+}
+
+Json stacks(const Finding& finding, const std::string& source_root) {
   Json all = Json::array();
   const auto add = [&](const std::string& text, const Stack& stack) {
     Json frames = Json::array();
     for (const Frame& frame : stack) frames.push_back({{"location", location(frame, source_root)}});
-    if (!stack.empty()) all.push_back({{"message", message(text)}, {"frames", frames}});
+    Json whole = {{"message", message(text)}, {"frames", frames}};
+    // The schema wants them unique.
+    if (!stack.empty() && std::ranges::count(all, whole) == 0) all.push_back(std::move(whole));
   };
-  add(error.message, error.stack);
-  for (const Detail& detail : error.details) add(detail.text, detail.stack);
+  for (const Sighting& sighting : finding.sightings) {
+    if (sighting.in_baseline != finding.in_baseline()) continue;
+    add(sighting.example.message, sighting.example.stack);
+    for (const Detail& detail : sighting.example.details) add(detail.text, detail.stack);
+  }
   return all;
+}
+
+Json rule(const std::string& kind) {
+  const Json description = message("Valgrind reports an error of the kind " + kind + '.');
+  return {{"id", kind},
+          {"shortDescription", message(kind)},
+          {"fullDescription", description},
+          {"help", description}};
 }
 
 std::string fingerprint(const Identity& identity) {
@@ -76,17 +124,18 @@ std::string fingerprint(const Identity& identity) {
 }
 
 Json result_of(const Finding& finding, bool has_baseline, const std::string& source_root) {
-  std::string text = finding.example.message;
-  for (const Detail& detail : finding.example.details) text += '\n' + detail.text;
-  Json result = {{"ruleId", finding.example.kind},
-                 {"level", finding.in_baseline ? "note" : "error"},
+  std::string text = finding.example().message;
+  for (const Detail& detail : finding.example().details) text += '\n' + detail.text;
+  Json result = {{"ruleId", finding.example().kind},
+                 {"level", finding.in_baseline() ? "note" : "error"},
                  {"message", message(text)},
-                 {"locations", Json::array({location(finding.frame, source_root)})},
-                 {"stacks", stacks(finding.example, source_root)},
+                 {"locations", Json::array({result_location(finding, source_root)})},
+                 {"stacks", stacks(finding, source_root)},
                  {"occurrenceCount", finding.occurrences},
-                 {"partialFingerprints", {{"uverbsReport/v1", fingerprint(finding.identity)}}},
+                 {"partialFingerprints",
+                  {{"uverbsReport/v1", fingerprint(finding.sightings.front().identity)}}},
                  {"properties", {{"logs", finding.logs}}}};
-  if (has_baseline) result["baselineState"] = finding.in_baseline ? "unchanged" : "new";
+  if (has_baseline) result["baselineState"] = finding.in_baseline() ? "unchanged" : "new";
   return result;
 }
 
@@ -96,7 +145,10 @@ Json invocation(const Verdict& verdict) {
     if (check.problem.empty()) continue;
     notifications.push_back({{"level", "error"}, {"message", message(describe(check))}});
   }
-  return {{"executionSuccessful", notifications.empty()},
+  for (const Unfollowed& unfollowed : verdict.unfollowed) {
+    notifications.push_back({{"level", "warning"}, {"message", message(describe(unfollowed))}});
+  }
+  return {{"executionSuccessful", verdict.failed_checks() == 0},
           {"toolExecutionNotifications", notifications}};
 }
 
@@ -108,7 +160,7 @@ std::string sarif_json(const Verdict& verdict, const std::string& source_root) {
   std::set<std::string> kinds;
   for (const Finding& finding : verdict.findings) {
     results.push_back(result_of(finding, verdict.has_baseline, source_root));
-    if (kinds.insert(finding.example.kind).second) rules.push_back({{"id", finding.example.kind}});
+    if (kinds.insert(finding.example().kind).second) rules.push_back(rule(finding.example().kind));
   }
   std::string root_uri = "file://" + percent_encoded(absolute_path(source_root));
   if (!root_uri.ends_with('/')) root_uri += '/';

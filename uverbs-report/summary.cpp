@@ -9,15 +9,16 @@ std::string indented(std::string_view lines) {
 }
 
 std::string finding_text(const Finding& finding, bool with_stacks) {
-  std::string text = "at " + describe(finding.frame) + '\n';
-  for (const Detail& detail : finding.example.details) {
+  std::string text = "at " + describe(finding.frame()) + '\n';
+  for (const Detail& detail : finding.example().details) {
     if (detail.text.starts_with("The kernel ")) text += detail.text + '\n';
   }
-  if (with_stacks) text = describe(finding.example);
+  text += describe_callers(finding);
+  if (with_stacks) text = describe_new_sightings(finding);
   text += describe_spread(finding) + '\n';
-  if (finding.accepted_places) {
-    text += "the baseline accepts this at " + counted(finding.accepted_places, "place") +
-            " in the function, and there are more now\n";
+  if (const uint64_t places = finding.sightings.front().exceeded_places) {
+    text +=
+        "the baseline accepts this at " + counted(places, "place") + ", and there are more now\n";
   }
   return "  " + finding.title + '\n' + indented(text);
 }
@@ -26,7 +27,7 @@ std::string findings_text(const Verdict& verdict, bool with_stacks) {
   std::string text;
   std::string_view group;
   for (const Finding& finding : verdict.findings) {
-    if (finding.in_baseline) continue;
+    if (finding.in_baseline()) continue;
     if (finding.group != group) text += (text.empty() ? "" : "\n") + finding.group + '\n';
     group = finding.group;
     text += finding_text(finding, with_stacks);
@@ -36,22 +37,26 @@ std::string findings_text(const Verdict& verdict, bool with_stacks) {
 
 std::string totals_text(const Verdict& verdict) {
   std::string text = "Logs: " + std::to_string(verdict.logs) + '\n';
-  if (const auto& commands = verdict.commands) {
+  if (const auto& commands = verdict.totals.commands) {
     text += "RDMA commands: " + std::to_string(commands->decoded) + " decoded, " +
             std::to_string(commands->undecoded) + " not decoded, " +
             std::to_string(commands->unknown_attributes) + " unknown ioctl attributes\n";
   }
-  if (verdict.tolerated_leaks) {
-    text += "Not counted: " + counted(verdict.tolerated_leaks, "leak record") +
+  if (const auto& payload = verdict.totals.payload) {
+    text += "RDMA payload: " + counted(payload->total(), "byte") + " followed\n";
+  }
+  if (verdict.totals.tolerated_leaks) {
+    text += "Not counted: " + counted(verdict.totals.tolerated_leaks, "leak record") +
             " outside --errors-for-leak-kinds\n";
   }
   if (verdict.has_baseline) {
     text += "Baseline: " + counted(verdict.findings.size() - verdict.new_findings(), "finding") +
             " accepted, " + std::to_string(verdict.no_longer_seen.size()) + " no longer seen\n";
   }
-  for (const Identity& gone : verdict.no_longer_seen) {
+  for (const Entry& entry : verdict.no_longer_seen) {
+    const Signature& gone = entry.signature;
     text += "  gone: " + printable(gone.message.empty() ? gone.kind : gone.message) +
-            (gone.where.empty() ? "" : " at " + printable(gone.where.front())) + '\n';
+            (gone.places.empty() ? "" : " at " + printable(gone.places.front().text())) + '\n';
   }
   return text;
 }
@@ -60,6 +65,9 @@ std::string totals_text(const Verdict& verdict) {
 
 std::string summary_text(const Verdict& verdict, bool with_stacks) {
   std::string text = findings_text(verdict, with_stacks);
+  for (const Unfollowed& unfollowed : verdict.unfollowed) {
+    text += "Warning: " + describe(unfollowed) + '\n';
+  }
   for (const Check& check : verdict.checks) {
     if (!check.problem.empty()) text += "Problem: " + describe(check) + '\n';
   }

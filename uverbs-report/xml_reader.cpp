@@ -2,9 +2,6 @@
 
 #include <expat.h>
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <memory>
 
 #include "uverbs-report/text.h"
@@ -75,7 +72,6 @@ class Reader {
       if (!file.eof()) line += '\n';
       accepted = feed(verbatim ? line : repaired(line));
     }
-    if (file.bad()) return {Status::Unreadable, std::strerror(errno)};
     if (!started) return {Status::Empty, ""};
     if (accepted && XML_Parse(parser_.get(), "", 0, true)) return {Status::Complete, ""};
     XmlOutcome outcome = failure(accepted);
@@ -138,10 +134,8 @@ std::string Element::text() const {
   return printable(trimmed(raw_text));
 }
 
-XmlOutcome read_xml(const std::string& path, std::string_view root,
+XmlOutcome read_xml(std::istream& file, std::string_view root,
                     const std::function<void(const Element&)>& on_child) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) return {Status::Unreadable, std::strerror(errno)};
   return Reader(root, on_child).read(file);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <istream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,13 +20,13 @@ struct Element {
 };
 
 struct XmlOutcome {
-  enum class Status { Complete, Unreadable, Empty, NotXml, OtherRoot, Cut, Malformed, Trailing };
+  enum class Status { Complete, Empty, NotXml, OtherRoot, Cut, Malformed, Trailing };
   Status status;
-  std::string detail;  // the system's error, the root's name, or the line and expat's message
+  std::string detail;  // the root's name, or the line and expat's message
 };
 
 // The last child may be one that is not closed.
-XmlOutcome read_xml(const std::string& path, std::string_view root,
+XmlOutcome read_xml(std::istream& file, std::string_view root,
                     const std::function<void(const Element&)>& on_child);
 
 }  // namespace report

@@ -3,7 +3,7 @@
 import pytest
 
 from gate.logs import (CONNECT, IOCTL, MAIN, MALLOC, REASON, STATIC_RATE, error, frame, leak, log,
-                       outcome, param)
+                       outcome, param, tag)
 
 
 def test_clean_run_passes(work):
@@ -130,7 +130,26 @@ def test_min_logs_notices_a_missing_rank(work):
     assert result.returncode == 1 and "found 1 log of 2" in result.stdout
 
 
-@pytest.mark.parametrize("arguments", [[], ["--bogus", "x"], ["--baseline", "", "x"],
+def with_payload(sent=0, received=0, fetched=0):
+    return log().replace("<decoded>", tag("payload_sent", sent) + tag("payload_received", received)
+                         + tag("payload_fetched", fetched) + "<decoded>")
+
+
+@pytest.mark.parametrize("wanted, status", [("2048", 0), ("2049", 1), ("2KiB", 0), ("3 kB", 1)])
+def test_min_payload_counts_each_byte_of_the_run_once(work, wanted, status):
+    work.write("logs/0.xml", with_payload(sent=2000, fetched=48))
+    work.write("logs/1.xml", with_payload(received=2000))
+    result = work.report("--min-payload", wanted, "logs")
+    assert result.returncode == status and "RDMA payload: 2048 bytes followed" in result.stdout
+
+
+def test_min_payload_fails_on_logs_that_do_not_count_it(work):
+    assert "no log has the count of payload" in work.judge(log(), "--min-payload", "1").stdout
+
+
+@pytest.mark.parametrize("arguments", [["--min-payload", "-1", "x"], ["--min-payload", "", "x"],
+                                       ["--min-payload", "1 furlong", "x"],
+                                       [], ["--bogus", "x"], ["--baseline", "", "x"],
                                        ["--min-logs", "-1", "x"]])
 def test_bad_usage_is_not_a_verdict(work, arguments):
     result = work.report(*arguments)

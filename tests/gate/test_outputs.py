@@ -1,5 +1,6 @@
 """JUnit and SARIF, and that paths and symbols stay text in every output."""
 
+import gzip
 import json
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -102,6 +103,11 @@ def test_output_never_replaces_a_log(work, option):
     result = work.judge(log(), option, work.write("first.xml", log(param())))
     assert result.returncode == 2 and "first.xml is a Valgrind log" in result.stderr
     assert work.read("first.xml") == log(param())
+
+
+def test_output_never_replaces_a_compressed_log(work):
+    result = work.judge(log(), "--junit", work.write("first.xml.gz", gzip.compress(log().encode())))
+    assert result.returncode == 2 and "first.xml.gz is a Valgrind log" in result.stderr
 
 
 @pytest.mark.parametrize("path", ["absent/junit.xml", "/dev/full", "."])

@@ -1,6 +1,12 @@
 """Real logs, damaged logs, and the search for logs."""
 
+import bz2
+import gzip
+import io
+import lzma
 import os
+import tarfile
+import zipfile
 
 import pytest
 
@@ -76,6 +82,81 @@ def test_directories_are_searched_and_each_log_is_read_once(work):
     result = work.report("logs", "./logs/a.xml")
     assert outcome(result) == (1, "FAILED: 1 finding")
     assert "3 times in 3 logs" in result.stdout
+
+
+def test_linked_directories_are_searched_once(work):
+    work.write("logs/0.xml", log())
+    work.write("elsewhere/1.xml", log(param()))
+    for link, target in [("logs/node1", "../elsewhere"), ("logs/same", "../elsewhere"),
+                         ("elsewhere/back", "../logs")]:
+        (work.path / link).symlink_to(target)
+    result = work.report("logs", "elsewhere")
+    assert outcome(result) == (1, "FAILED: 1 finding") and "Logs: 2\n" in result.stdout
+
+
+@pytest.mark.parametrize("target", ["/absent", "node1"], ids=["dangling", "circular"])
+def test_link_that_leads_nowhere_fails_by_name(work, target):
+    work.write("logs/0.xml", log())
+    (work.path / "logs/node1").symlink_to(target)
+    result = work.report("logs")
+    assert result.returncode == 1 and "logs/node1 cannot be read" in result.stdout
+
+
+def zipped(members):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def tarred(members):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+        for name, content in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+PACKERS = {
+    "1.xml.gz": gzip.compress,
+    "1.xml.bz2": bz2.compress,
+    "1.xml.xz": lzma.compress,
+    "no-telling-name": gzip.compress,
+    "1.log": lambda text: text.decode().encode("utf-16"),
+    "logs.zip": lambda text: zipped({"README": b"text", "a/1.xml": text}),
+    "logs.tar.xz": lambda text: lzma.compress(tarred({"1.xml.gz": gzip.compress(text)})),
+}
+
+
+@pytest.mark.parametrize("name", PACKERS)
+def test_packed_log_is_read(work, name):
+    work.write("logs/0.xml", log())
+    work.write("logs/source.tar.gz", gzip.compress(tarred({"main.c": b"int main;"})))
+    work.write(f"logs/{name}", PACKERS[name](log(param()).encode()))
+    for path, logs in ("logs", 2), (f"logs/{name}", 1):
+        result = work.report(path)
+        assert outcome(result) == (1, "FAILED: 1 finding") and f"Logs: {logs}\n" in result.stdout
+
+
+def nested(depth):
+    return zipped({"in.zip": nested(depth - 1)}) if depth else log().encode()
+
+
+@pytest.mark.parametrize("name, content", [
+    ("1.xml.gz", gzip.compress(log().encode())[:-20]),
+    ("1.xml.gz", b""),
+    ("1.xml.br", bytes(range(200))),
+    ("1.xml", bytes(2048)),
+    ("logs.tar.xz", lzma.compress(tarred({"1.xml": log().encode()}))[:-60]),
+    ("logs.zip", zipped({"1.xml": b""})),
+    ("logs.zip", nested(9)),
+], ids=["cut", "empty", "unknown packer", "zeros", "cut archive", "empty member", "nested"])
+def test_packed_log_that_cannot_be_read_fails_by_name(work, name, content):
+    work.write("logs/0.xml", log())
+    work.write(f"logs/{name}", content)
+    result = work.report("logs")
+    assert result.returncode == 1 and f"Problem: logs/{name}" in result.stdout
 
 
 @pytest.mark.parametrize("name", ["rank1.xml", "log.xml.4711"])

@@ -1,6 +1,7 @@
 """The gate on what the tool itself writes, for many processes on the software device."""
 
 import json
+import os
 import shutil
 from xml.etree import ElementTree
 
@@ -78,6 +79,18 @@ def test_baseline_survives_a_rebuild_and_lets_the_crash_through(whole, moved_and
     assert outcome(result) == (1, "FAILED: 1 new finding, 1 problem")
     assert "The process died of SIGABRT\n    at run_rank (" in result.stdout
     assert "Baseline: 2 findings accepted, 0 no longer seen" in result.stdout
+
+
+def test_a_fully_static_program_is_not_followed_and_says_so(work):
+    built = run(["cc", "-static", "-s", "-o", "app", DATA / "two_bugs.c",
+                 "-u", "verbs_provider_mlx4", "-lmlx4", "-libverbs", "-lnl-route-3", "-lnl-3"],
+                cwd=work.path)
+    if built.returncode != 0 and os.environ.get("CI") != "true":
+        pytest.skip("the static libraries are missing")
+    (work.path / "logs").mkdir()
+    run_on_device([*CHECKER, "--undef-value-errors=no", "./app", "m"], cwd=work.path)
+    assert "Problem: --require-commands: the program is linked fully statically" in work.report(
+        "--require-commands", "logs").stdout
 
 
 def test_a_program_that_found_no_device_fails_require_commands(work):
