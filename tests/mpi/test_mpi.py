@@ -1,12 +1,9 @@
 """Open MPI over UCX, run as docs/mpi.md says: the line between written and unwritten is exact."""
 
-import os
-import shutil
-
 import pytest
 
 from support import fabric
-from support.paths import BUILD, SOURCE, UVERBS_RUN
+from support.paths import BUILD, SOURCE
 from support.verdict import ERROR_MARKERS, errors_in
 
 PROGRAM = BUILD / "tests/mpi/boundary"
@@ -17,20 +14,12 @@ SIZES = [64 << shift for shift in range(17)]
 ROUNDS = 8
 
 
-@pytest.fixture(autouse=True)
-def open_mpi():
-    if not PROGRAM.exists() or not shutil.which("mpirun"):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("Open MPI is missing: apt-get install libopenmpi-dev openmpi-bin")
-
-
 @pytest.mark.parametrize("sent, options", [("whole", []), ("written", ["--uverbs-payload=yes"])])
-def test_only_the_unwritten_byte_is_reported(tmp_path, sent, options):
+def test_only_the_unwritten_byte_is_reported(tmp_path, mpi_environment, sent, options):
     done = fabric.run(
         [SOURCE / "examples/mpi-check", "2", "--vgdb=no", ERROR_MARKERS,
          f"--log-file={tmp_path}/%p.log", *options, PROGRAM, sent, ROUNDS, *SIZES], timeout=550,
-        env={"PATH": f"{UVERBS_RUN.parent}:{os.environ['PATH']}", "OMPI_ALLOW_RUN_AS_ROOT": "1",
-             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"})
+        env=mpi_environment)
     assert done.returncode == 0, done
     assert done.stdout.splitlines() == [f"{call} {size}: arrived 7, last 0, next 1"
                                         for size in SIZES for call in CALLS for _ in range(ROUNDS)]
@@ -38,3 +27,16 @@ def test_only_the_unwritten_byte_is_reported(tmp_path, sent, options):
     assert len(logs) == 2 and all("RDMA remote writes: exact" in log for log in logs)
     assert [error for log in logs for error in errors_in(log)
             if "errors_from_using" not in error] == []
+
+
+@pytest.mark.parametrize("mode", ["auto", "yes"])
+def test_only_the_change_before_the_wait_is_reported(tmp_path, mpi_environment, mode):
+    done = fabric.run(
+        [SOURCE / "examples/mpi-check", "2", "--vgdb=no", ERROR_MARKERS,
+         f"--log-file={tmp_path}/%p.log", f"--uverbs-remote-writes={mode}",
+         BUILD / "tests/mpi/in_flight"], timeout=300, env=mpi_environment)
+    assert done.returncode == 0, done
+    [error] = [error for log in tmp_path.iterdir() for error in errors_in(log.read_text())]
+    access, _, send = error.partition("UCX has not finished this send")
+    assert access.startswith("Write to the buffer of a request in flight\n")
+    assert "change_too_early" in access and "MPI_Isend" in send
