@@ -16,4 +16,4 @@ bench_verbs_loop_LDADD = $(IBVERBS_LIBS)
 bench: all $(bench_programs)
 	@$(PYTHON) -B "$(srcdir)/bench/run.py" . $(BENCH)
 
-EXTRA_DIST += bench/device.py bench/run.py bench/tool.py
+EXTRA_DIST += bench/device.py bench/guest-pair bench/run.py bench/tool.py

@@ -103,6 +103,18 @@ def alternating_ratio(build: Path, kind: str, count: int) -> float:
     return statistics.median(ratios)
 
 
+def access_costs(build: Path) -> list[Figure]:
+    def taken(tool: str, kind: str) -> float:
+        return verbs_loop(build, valgrind(tool), kind, 100_000)[0]
+
+    rounds = [(taken("uverbscheck", "beside-many"), taken("uverbscheck", "beside-few"),
+               taken("memcheck", "beside-few")) for _ in range(ALTERNATING_ROUNDS // 3)]
+    return [("An access between 100,000 posted receives / between 100",
+             statistics.median(many / few for many, few, _ in rounds), "<=", 1.2),
+            ("An access between posted receives: time / Memcheck's",
+             statistics.median(few / theirs for _, few, theirs in rounds), "<=", 6)]
+
+
 def loop_times(build: Path) -> list[Figure]:
     loops = [
         ("CPU-bound with an MR registered", shared_core_ratio(build, "compute", 100), 1.10),
@@ -113,7 +125,8 @@ def loop_times(build: Path) -> list[Figure]:
         ("Short messages into a 100 MiB receive", alternating_ratio(build, "big-recv", 10_000), 2),
         ("Registering 4,000 MiB over and over", alternating_ratio(build, "huge-rereg", 100), 2),
     ]
-    return [(f"{label}: time / Memcheck's", ratio, "<=", target) for label, ratio, target in loops]
+    return [*((f"{label}: time / Memcheck's", ratio, "<=", target)
+              for label, ratio, target in loops), *access_costs(build)]
 
 
 def growth_under_remote_writes(build: Path, target: str) -> Figure:
@@ -149,7 +162,7 @@ def time_to_verdict(build: Path) -> list[Figure]:
     runner = str(build / "bin/uverbs-run")
     script = f'{server} & "$0" --wait-listen 7174 && {client} && wait $!'
     ours = statistics.median(seconds([runner, "sh", "-c", script, runner], {}) for _ in range(3))
-    in_guest = [sys.executable, "-B", "-m", "kernel.vm", str(SOURCE / "tests/kernel/vm/pair"),
+    in_guest = [sys.executable, "-B", "-m", "kernel.vm", str(SOURCE / "bench/guest-pair"),
                 *rping("memcheck", "-s", "192.0.2.1"), "--", *rping("memcheck", "-c", "192.0.2.1")]
     theirs = seconds(in_guest, {"PYTHONPATH": str(SOURCE / "tests"),
                                 "UVERBSCHECK_BUILD": str(build)})

@@ -76,6 +76,9 @@ class Loopback {
     require(!ibv_dereg_mr(mr), "ibv_dereg_mr");
   }
 
+  void access_beside_few_receives(long rounds) { access_beside_receives(100, rounds); }
+  void access_beside_many_receives(long rounds) { access_beside_receives(100'000, rounds); }
+
   void create_and_destroy(long objects) {
     for (long i = 0; i < objects; i += 2) {
       require(!ibv_dereg_mr(register_buffers()), "ibv_dereg_mr");
@@ -98,6 +101,33 @@ class Loopback {
   }
 
  private:
+  // Updates words that lie between the buffers of posted receives, where each access is looked up.
+  void access_beside_receives(size_t receives, long rounds) {
+    constexpr size_t kStride = 128, kTouched = 100, kPerQp = 1000;
+    static std::vector<uint8_t> pool;
+    if (pool.empty()) {
+      pool.resize(receives * kStride);
+      const ibv_mr* mr = register_memory(pd_, pool.data(), pool.size(), IBV_ACCESS_LOCAL_WRITE);
+      ibv_qp* qp = nullptr;
+      for (size_t i = 0; i < receives; ++i) {
+        if (i % kPerQp == 0) {
+          qp = create_rc_qp(pd_, cq_, kPerQp);
+          connect_rc_qp(qp, qp->qp_num);
+        }
+        ibv_sge to = {reinterpret_cast<uintptr_t>(&pool[i * kStride]), kStride / 2, mr->lkey};
+        ibv_recv_wr receive = {i, nullptr, &to, 1}, *bad_receive = nullptr;
+        require(!ibv_post_recv(qp, &receive, &bad_receive), "ibv_post_recv");
+      }
+      // The pool is freed at exit, and the receives must be gone by then.
+      static ibv_context* context = context_;
+      atexit([] { ibv_close_device(context); });
+    }
+    volatile uint8_t* gaps = pool.data() + kStride / 2;
+    for (long round = 0; round < rounds; ++round) {
+      for (size_t i = 0; i < kTouched; ++i) gaps[i * kStride] = gaps[i * kStride] + 1;
+    }
+  }
+
   // One call for each request.
   void exchange(long requests, int in_flight, ibv_sge from, ibv_sge to) {
     ibv_recv_wr receive = {1, nullptr, &to, 1}, *bad_receive = nullptr;
@@ -136,6 +166,8 @@ class Loopback {
 
 const std::map<std::string_view, void (Loopback::*)(long)> kLoops = {
     {"abandon", &Loopback::abandon_receives},
+    {"beside-few", &Loopback::access_beside_few_receives},
+    {"beside-many", &Loopback::access_beside_many_receives},
     {"big-recv", &Loopback::receive_into_a_big_buffer},
     {"compute", &Loopback::compute},
     {"huge-rereg", &Loopback::register_a_huge_mapping},

@@ -16,7 +16,7 @@ include tests/tool/local.mk
 # would race for the libraries that both need.
 .PHONY: test-programs
 test-programs: $(BUILT_SOURCES)
-	$(MAKE) $(AM_MAKEFLAGS) all-am $(check_LIBRARIES) $(check_PROGRAMS)
+	$(MAKE) $(AM_MAKEFLAGS) all-am $(check_LIBRARIES) $(check_PROGRAMS) $(check_SCRIPTS)
 
 run_pytest = UVERBSCHECK_BUILD="$(abs_builddir)" PYTHONDONTWRITEBYTECODE=1 \
   $(PYTEST) -p no:cacheprovider $(PYTEST_FLAGS)

@@ -9,8 +9,12 @@ namespace commands {
 // out the answer beforehand, and the tool takes it for the kernel's.
 int accepting_fd();
 
+// The same for the open file behind `fd`, whose objects the tool knows. `fd` itself works on.
+int accepting_copy_of(int fd);
+
 // Sends there, with each output flagged as the kernel flags those that it has filled.
-void send_accepted(support::Method& method, std::initializer_list<uint16_t> outputs);
-void send_accepted(const support::WriteCommand& command, uint32_t driver);
+void send_accepted(support::Method& method, std::initializer_list<uint16_t> outputs,
+                   int fd = accepting_fd());
+void send_accepted(const support::WriteCommand& command, uint32_t driver, int fd = accepting_fd());
 
 }  // namespace commands

@@ -66,6 +66,28 @@ CASE(builder_abort_forgets_the_batch) {
   CHECK_EQ(aborted.shadow() + ", " + read.shadow(), "8 undefined, 8 defined");
 }
 
+CASE(builder_source_is_lent_only_at_the_end_of_the_batch) {
+  BuilderLink link;
+  ibv_wr_rdma_write(link.qp, link.remote.mr->rkey, link.remote.bytes.address());
+  link.set_entry(link.source.entry(0, 8));
+  store_to(link.source.bytes);
+  CHECK_EQ(ibv_wr_complete(link.qp), 0);
+  CHECK_EQ(error_count(), 0);
+  expect_error(kWrittenInFlight, "IBV_WR_RDMA_WRITE with wr_id 0x4");
+  store_to(link.source.bytes);
+  expect_successes(link, 1);
+}
+
+CASE(builder_read_with_a_read_only_key) {
+  BuilderLink link;
+  const Buffer result(link, 8, 0);
+  ibv_wr_rdma_read(link.qp, link.remote.mr->rkey, link.remote.bytes.address());
+  link.set_entry(result.entry());
+  expect_error("ibv_wr_complete(lkey) is the key of an MR without IBV_ACCESS_LOCAL_WRITE");
+  CHECK_EQ(ibv_wr_complete(link.qp), 0);
+  CHECK(link.wait_for_completion().status != IBV_WC_SUCCESS);
+}
+
 void write_filled_late(size_t filled) {
   BuilderLink link;
   Buffer data(link, 16);

@@ -182,6 +182,7 @@ CASE(completion_into_freed_memory) {
   Link link;
   Buffer inbox(link, 64);
   post_receive(link.receiver, {inbox.entry()}, 0x77);
+  expect_error(kFreedInFlight);
   inbox.free_memory();
   link.send_defined(10);
   expect_report("ibv_poll_cq(payload)", Fault::unaddressable,

@@ -1,6 +1,10 @@
 """The data path's cases, and the tool options that some of them need."""
 
 PROGRAM = "tests/datapath/cases"
+# With libibverbs and its providers linked statically, and no symbols.
+STRIPPED = "tests/datapath/stripped_cases"
+# With ibv_fork_init.
+FORKS = "tests/datapath/forks"
 
 # What the default comes to on any device but ours.
 RULE = "--uverbs-remote-writes=yes"
@@ -8,6 +12,10 @@ RULE = "--uverbs-remote-writes=yes"
 OPTIONS_BY_PATTERN = {
     "nopayload_*": "--uverbs-payload=no",
     "noremote_*": "--uverbs-remote-writes=no",
+    "noinflight_*": "--uverbs-in-flight=no",
+    "strict_*": "--uverbs-in-flight=strict",
+    "nomisuse_*": "--uverbs-misuse=no",
+    "origins_*": "--track-origins=yes",
     "leaks_*": "--uverbs-leaks=yes",
     "history_*": "--uverbs-history=yes",
 }

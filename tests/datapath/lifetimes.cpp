@@ -40,13 +40,15 @@ CASE(command_on_a_reused_handle) {
 CASE(handles_reused_across_threads) {
   constexpr int kThreads = 4, kRounds = 15;
   Link link;
+  ibv_qp* idle = link.create_qp();
+  link.move(idle, IBV_QPS_INIT);
   const auto churn = [&] {
     for (int i = 0; i < kRounds; ++i) {
       char memory[8];
       ibv_mr* mr = ibv_reg_mr(link.pd, memory, sizeof memory, IBV_ACCESS_LOCAL_WRITE);
       CHECK(mr != nullptr);
       sched_yield();
-      post_receive(link.receiver, {{address_of(memory), sizeof memory, mr->lkey}});
+      post_receive(idle, {{address_of(memory), sizeof memory, mr->lkey}});
       CHECK_EQ(ibv_dereg_mr(mr), 0);
     }
   };

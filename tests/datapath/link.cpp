@@ -23,10 +23,10 @@ bool is_exact() {
 }
 
 Buffer::Buffer(Verbs& verbs, size_t size, int access)
-    : bytes(allocate(size)), mr(verbs.register_memory(bytes, access)) {}
+    : bytes(allocate(size)), mr(verbs.register_memory(bytes, access)), verbs_(verbs) {}
 
 Buffer::~Buffer() {
-  if (!freed_) free_memory();
+  if (!freed_) verbs_.free_at_the_end(bytes.data);
 }
 
 Buffer& Buffer::fill(size_t count) {
@@ -109,6 +109,12 @@ void Link::send_defined(size_t count, ibv_qp* from) {
   ibv_send_wr wr = request(IBV_WR_SEND, &entry);
   wr.send_flags = 0;
   post(from ? from : sender, wr);
+}
+
+void Link::send(ibv_sge entry, unsigned flags, uint64_t wr_id) const {
+  ibv_send_wr wr = request(IBV_WR_SEND, &entry, 1, wr_id);
+  wr.send_flags = flags;
+  post(sender, wr);
 }
 
 // Has Valgrind translate the data path once for all cases, and finds the mode.

@@ -3,12 +3,10 @@
 
 #include <initializer_list>
 
-#include "tests/support/cases.h"
+#include "tests/datapath/process.h"
 #include "tests/support/verbs.h"
 
 namespace datapath {
-
-using namespace support;
 
 // Registered heap memory, undefined at first.
 class Buffer {
@@ -29,6 +27,7 @@ class Buffer {
   ibv_mr* const mr;
 
  private:
+  Verbs& verbs_;
   bool freed_ = false;
 };
 
@@ -47,6 +46,13 @@ void expect_successes(const Verbs& verbs, int count, ibv_cq* cq = nullptr);
 // defined when they are registered for peers to write, or at their completion.
 bool is_exact();
 
+// The first lines of reports.
+constexpr const char* kWrittenInFlight = "Write to the buffer of a request in flight";
+constexpr const char* kReadInFlight = "Read of a buffer that a request in flight has yet to fill";
+constexpr const char* kFreedInFlight = "Freeing of the buffer of a request in flight";
+constexpr const char* kMrInFlight = "Release of an MR that a request in flight names";
+constexpr const char* kAhInFlight = "Release of an AH that a request in flight names";
+
 // An adjustment for Link.
 void use_shared_queue(ibv_qp_init_attr& attr, Verbs& verbs);
 
@@ -56,6 +62,9 @@ struct Link : Verbs {
 
   // Sends defined bytes from `sender`, unsignalled, so that only the receive completes.
   void send_defined(size_t count, ibv_qp* from = nullptr);
+
+  // Sends from `entry`, and does not wait.
+  void send(ibv_sge entry, unsigned flags = IBV_SEND_SIGNALED, uint64_t wr_id = 1) const;
 
   ibv_qp* sender;
   ibv_qp* receiver;

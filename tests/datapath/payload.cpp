@@ -101,6 +101,7 @@ void post_entry_at(long offset, size_t length) {
   const ibv_mr* mr = link.register_memory(Bytes(memory).from(32).first(32));
   post_receive(link.receiver,
                {{address_of(memory) + 32 + offset, static_cast<uint32_t>(length), mr->lkey}});
+  link.destroy(link.receiver);
 }
 
 CASE(entry_that_fills_its_mr) {

@@ -85,7 +85,7 @@ CASE(pool_block_inside_a_live_mr) {
   CHECK_EQ(carve(pool), "32 undefined");
 }
 
-constexpr size_t kPage = 4096, kSmall = 48;
+constexpr size_t kSmall = 48;
 
 uintptr_t page_of(const void* address) {
   return reinterpret_cast<uintptr_t>(address) / kPage;
@@ -203,6 +203,7 @@ CASES(reading_a_neighbour) {
        [](Cached& cached) {
          ibv_sge entry = {cached.neighbour.address(), kSmall, cached.mr->lkey};
          post(cached.sender, request(IBV_WR_SEND, &entry));
+         cached.move(cached.sender, IBV_QPS_ERR);
        }},
   };
   for (const auto& [name, read] : ways) {

@@ -2,13 +2,13 @@
 
 import pytest
 
-from datapath.groups import NOT_ON_MLX4, OPTIONS_BY_PATTERN, PROGRAM, RULE
+from datapath.groups import FORKS, NOT_ON_MLX4, OPTIONS_BY_PATTERN, PROGRAM, RULE
 from support.cases import cases, cases_by_either_abi
 
 SPECIAL = [*NOT_ON_MLX4, *OPTIONS_BY_PATTERN]
 LOADING = "tests/datapath/loads_libibverbs"
 
-CASES = cases_by_either_abi(PROGRAM, exclude=SPECIAL) + cases(LOADING)
+CASES = cases_by_either_abi(PROGRAM, exclude=SPECIAL) + cases(LOADING) + cases(FORKS)
 BY_RULE = cases(PROGRAM, exclude=SPECIAL, options=(RULE,)) + cases(LOADING, options=(RULE,))
 for pattern, option in OPTIONS_BY_PATTERN.items():
     CASES += cases(PROGRAM, pattern, options=(option,))
@@ -20,9 +20,11 @@ for pattern, option in OPTIONS_BY_PATTERN.items():
 def test_data_path(case):
     case.check()
     assert "RDMA remote writes: by the registration rule" not in case.result.log
+    assert "not followed\n   at" not in case.result.log
 
 
 @pytest.mark.parametrize("case", BY_RULE)
 def test_data_path_by_the_registration_rule(case):
     case.check()
     assert "RDMA remote writes: exact" not in case.result.log
+    assert "not followed\n   at" not in case.result.log

@@ -1,4 +1,4 @@
-"""Runs programs of cases (tests/support/cases.h) in the guest."""
+"""Runs programs of cases (tests/support/cases.h), and servers with their clients, in the guest."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ import pytest
 
 from kernel.vm.guest import ADDRESS, GID_INDEX, IPV6_ADDRESS
 from support.cases import case_command
+from support.fabric import pair_command, read_pair
 from support.paths import BUILD, VALGRIND_LIB
 from support.verdict import read_result
 
@@ -16,6 +17,14 @@ IN_THE_GUEST = [pytest.mark.xdist_group("kernel"), pytest.mark.timeout(1800)]
 
 CASE_SECONDS = 300
 RUN_SECONDS = 1500
+
+# Under emulation a start of Valgrind takes 20 s and a case 2 s, so "make check" runs a sample.
+# "make check-kernel" runs everything.
+EVERYTHING = os.environ.get("UVERBSCHECK_KERNEL_TESTS") == "all"
+slow = pytest.mark.skipif(os.environ.get("UVERBSCHECK_KERNEL_TESTS") != "stock",
+                          reason='takes minutes: run "make check-kernel-stock"')
+
+RDMA_CM_LISTENER = "rdma resource show cm_id | grep -q 'state LISTEN'"
 
 
 def environment():
@@ -49,3 +58,12 @@ def run_cases(guest, program, names, *, abi="ioctl", options=(), tool="uverbsche
         if not result.entries("outcome"):
             result.output += whole.stderr + guest.console()
     return results
+
+
+def run_pair(guest, server, client, *, ready, abi="ioctl", env=None):
+    """As support.fabric's."""
+    directory = tempfile.mkdtemp(dir=guest.shared)
+    # Frequent looks would take the only processor from the server.
+    command = pair_command(directory, server, client, f"sleep 1 && {ready}")
+    whole = guest.run([*route(abi), *command], env={**environment(), **(env or {})})
+    return read_pair(directory, whole)

@@ -35,11 +35,19 @@ kernel-findings: tests/kernel/judge/judge
 	UVERBSCHECK_BUILD="$(abs_builddir)" PYTHONPATH="$(abs_srcdir)/tests" \
 	  /usr/bin/python3 -B -m kernel.findings
 
-# All of the tests here, of which "make check" has time for a part.
+# All of the cases here, of which "make check" has time for a part.
 .PHONY: check-kernel
 check-kernel: test-programs
 	$(srcdir)/tests/kernel/vm/provision "$${UVERBSCHECK_KERNEL:-downloads/kernel}"
 	UVERBSCHECK_KERNEL_TESTS=all $(run_pytest) "$(abs_srcdir)/tests/kernel"
+
+# The stock programs and MPI under the tool, which take minutes each in the guest.
+.PHONY: check-kernel-stock
+check-kernel-stock: test-programs
+	$(srcdir)/tests/kernel/vm/provision "$${UVERBSCHECK_KERNEL:-downloads/kernel}"
+	UVERBSCHECK_KERNEL_TESTS=stock $(run_pytest) \
+	  "$(abs_srcdir)/tests/kernel/test_stock_verdicts.py" \
+	  "$(abs_srcdir)/tests/kernel/test_suite_verdicts.py"
 
 include tests/kernel/versions/local.mk
 
@@ -47,6 +55,7 @@ EXTRA_DIST += \
   tests/kernel/__init__.py tests/kernel/conftest.py tests/kernel/differences.py \
   tests/kernel/findings.py tests/kernel/guest_cases.py tests/kernel/test_availability.py \
   tests/kernel/test_errno.py tests/kernel/test_judge.py tests/kernel/test_same_verdicts.py \
+  tests/kernel/test_stock_verdicts.py tests/kernel/test_suite_verdicts.py \
   tests/kernel/unconfirmed.py \
   tests/kernel/vm/__init__.py tests/kernel/vm/__main__.py tests/kernel/vm/guest.py \
-  tests/kernel/vm/init tests/kernel/vm/pair tests/kernel/vm/provision tests/kernel/vm/serve
+  tests/kernel/vm/init tests/kernel/vm/provision tests/kernel/vm/serve

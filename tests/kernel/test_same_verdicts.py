@@ -3,21 +3,15 @@
 import dataclasses
 import functools
 import importlib
-import os
-import re
-import tempfile
 import zlib
-from pathlib import Path
 
 import pytest
 
-from datapath.groups import NOT_ON_MLX4, PROGRAM as DATA_PATH, RULE
-from kernel.guest_cases import IN_THE_GUEST, environment, route, run_cases
-from kernel.vm.guest import ADDRESS
+from datapath.groups import NOT_ON_MLX4, PROGRAM as DATA_PATH, RULE, STRIPPED
+from kernel.guest_cases import EVERYTHING, IN_THE_GUEST, run_cases
 from support.cases import Case, judge, list_cases
-from support.fabric import ABIS, valgrind
 from support.paths import SOURCE
-from support.verdict import errors_in, first_line
+from support.verdict import first_line
 
 pytestmark = IN_THE_GUEST
 
@@ -25,22 +19,7 @@ TESTS = SOURCE / "tests"
 PUBLIC_API = "tests/commands/public_api"
 PUBLIC_API_PROGRAMS = (PUBLIC_API, "tests/datapath/")
 
-# Under emulation a start of Valgrind takes 20 s and a case 2 s, so "make check" runs a sample.
-# "make check-kernel" runs everything.
-EVERYTHING = os.environ.get("UVERBSCHECK_KERNEL_TESTS") == "all"
 ONE_DATA_PATH_CASE_IN = 6
-
-PAIRS = {
-    "rping": (["rping", "-s", "-a", ADDRESS, "-C", "5", "-V"],
-              ["rping", "-c", "-a", ADDRESS, "-C", "5", "-V", "-v"], "rdma-ping-4"),
-    "udaddy": (["udaddy", "-b", ADDRESS], ["udaddy", "-s", ADDRESS], "data transfers complete"),
-}
-PAIR_RUNS = [("rping", "write")]
-if EVERYTHING:
-    PAIR_RUNS = [(program, abi) for program in PAIRS for abi in ABIS]
-
-# A true report: udaddy sends a buffer that is fresh from malloc.
-FAULTS = {"udaddy": {"Syscall param ibv_post_send(payload) points to uninitialised byte(s)"}}
 
 
 def cases_of_tests_in(*directories):
@@ -94,6 +73,12 @@ def on_rxe(guest):
     return results
 
 
+@functools.cache
+def on_the_device(run):
+    """As the tool runs on rxe, which tells it of no write."""
+    return dataclasses.replace(run, options=(RULE, *run.options)).results
+
+
 def headings(result):
     return {first_line(error) for error in result.errors}
 
@@ -104,7 +89,7 @@ def headings(result):
 def test_same_reports(on_rxe, run, name):
     result = on_rxe(run)[name]
     judge(result)
-    assert headings(result) == headings(run.results[name])
+    assert headings(result) == headings(on_the_device(run)[name])
 
 
 @pytest.mark.parametrize("name", ONLY_ON_RXE)
@@ -114,20 +99,7 @@ def test_what_mlx4_lacks(on_rxe, name):
     judge(result)
 
 
-@pytest.mark.parametrize("program, abi", PAIR_RUNS)
-def test_stock_pair_has_no_false_report(guest, program, abi):
-    server, client, success = PAIRS[program]
-    logs = Path(tempfile.mkdtemp(dir=guest.shared))
-    tool = valgrind("--uverbs-trace=yes", f"--log-file={logs}/%p.log")
-    finished = guest.run([*route(abi), TESTS / "kernel/vm/pair", *tool, *server, "--", *tool,
-                          *client], env=environment())
-    sides = [path.read_text() for path in logs.iterdir()]
-    assert len(sides) == 2, finished
-    errors = [error for log in sides for error in errors_in(log)]
-    assert set(map(first_line, errors)) <= FAULTS.get(program, set()), "\n".join(errors)
-    assert finished.returncode == 0, finished
-    assert success in finished.stdout
-    for log in sides:
-        assert re.search(r"RDMA commands: [1-9]\d* decoded, 0 not decoded, 0 unknown", log)
-        forms = re.findall(r"MODIFY_QP on fd \d+, by (.*)", log)
-        assert {"INVOKE_WRITE" in form for form in forms} == {abi == "ioctl"}
+if EVERYTHING:
+    def test_builder_of_a_stripped_program(guest):
+        for result in run_cases(guest, STRIPPED, list_cases(STRIPPED, "builder_*")).values():
+            judge(result)

@@ -168,6 +168,10 @@ void expect_not_in_log(const std::string& text) {
   record("not-in-log", text);
 }
 
+void include_log_of(int pid) {
+  record("pid", std::to_string(pid));
+}
+
 unsigned error_count() {
   return VALGRIND_COUNT_ERRORS;
 }

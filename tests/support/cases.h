@@ -30,6 +30,9 @@ void expect_error(const std::string& first_line, const std::string& text = "");
 void expect_log(const std::string& text);
 void expect_not_in_log(const std::string& text);
 
+// For a child that dies before fork returns. Other children's logs count by themselves.
+void include_log_of(int pid);
+
 // Errors raised so far, repeats included.
 unsigned error_count();
 

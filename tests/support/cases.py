@@ -23,7 +23,7 @@ def list_cases(program, *patterns):
 def case_command(program, directory, names=(), *, options=(), tool="uverbscheck", timeout=60):
     """The command that runs cases and leaves in `directory` what read_result reads."""
     prefix = fabric.valgrind(f"--log-file={directory}/%p.log", "--leak-check=no",
-                             "--error-limit=no", "--num-callers=20", *options, tool=tool)
+                             "--error-limit=no", *options, tool=tool)
     return [*prefix, str(program), f"--out={directory}", f"--timeout={timeout}", *names]
 
 

@@ -91,22 +91,27 @@ def rdma_cm_listener(port=RPING_PORT):
     return f'"$UVERBS_RUN" --wait-listen {port} --timeout 1 2>/dev/null'
 
 
-def run_pair(server, client, *, ready, **arguments):
-    """Runs a server and, once the shell condition `ready` holds, a client, in one uverbs-run.
-
-    Takes run_on_device's keywords, and returns the server's and the client's Finished.
-    """
+def pair_command(directory, server, client, ready):
+    """Runs a server and, once the shell condition `ready` holds, a client."""
     script = Path(__file__).with_name("pair.sh").read_text()
+    commands = [shlex.join(map(str, command)) for command in (server, client)]
+    return ["bash", "-c", script, "pair.sh", directory, ready, *commands]
+
+
+def read_pair(directory, whole):
+    """The server's and the client's Finished, given that of their pair_command()."""
+    def read(name):
+        path = Path(directory, name)
+        return path.read_text(errors="replace") if path.exists() else ""
+
+    return tuple(Finished(int(read(f"{side}.status") or -1), read(f"{side}.out"),
+                          read(f"{side}.err") + whole.stderr) for side in ("server", "client"))
+
+
+def run_pair(server, client, *, ready, **arguments):
+    """Runs pair_command() in one uverbs-run, with run_on_device's keywords."""
     with tempfile.TemporaryDirectory() as directory:
         if arguments.get("unprivileged") and os.geteuid() == 0:
             os.chown(directory, NOBODY, NOBODY)
-        commands = [shlex.join(map(str, command)) for command in (server, client)]
-        whole = run_on_device(["bash", "-c", script, "pair.sh", directory, ready, *commands],
-                              **arguments)
-
-        def read(name):
-            path = Path(directory, name)
-            return path.read_text(errors="replace") if path.exists() else ""
-
-        return tuple(Finished(int(read(f"{side}.status") or -1), read(f"{side}.out"),
-                              read(f"{side}.err") + whole.stderr) for side in ("server", "client"))
+        whole = run_on_device(pair_command(directory, server, client, ready), **arguments)
+        return read_pair(directory, whole)

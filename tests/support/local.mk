@@ -18,5 +18,5 @@ tests_support_selftest_SOURCES = tests/support/selftest.cpp
 tests_support_selftest_LDADD = tests/support/libcases.a
 
 EXTRA_DIST += tests/conftest.py tests/support/__init__.py tests/support/cases.py \
-  tests/support/fabric.py tests/support/pair.sh tests/support/paths.py \
+  tests/support/fabric.py tests/support/pair.sh tests/support/paths.py tests/support/stock.py \
   tests/support/test_runner.py tests/support/verdict.py

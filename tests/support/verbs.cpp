@@ -86,6 +86,7 @@ Verbs::Verbs() : context(open_first_device()), pd(ibv_alloc_pd(context)) {
 Verbs::~Verbs() {
   for (ibv_qp* qp : qps_) ibv_destroy_qp(qp);
   for (ibv_mr* mr : mrs_) ibv_dereg_mr(mr);
+  for (void* block : blocks_) free(block);
   ibv_destroy_cq(cq);
   ibv_dealloc_pd(pd);
   ibv_close_device(context);

@@ -42,6 +42,8 @@ class Verbs {
 
   ibv_mr* register_memory(Bytes bytes, int access = IBV_ACCESS_LOCAL_WRITE);
   void deregister(ibv_mr* mr);
+  // Once no request can need it.
+  void free_at_the_end(void* block) { blocks_.push_back(block); }
 
   // Both queues on `cq`: 64 requests of 4 entries, 64 bytes inline, signalled on request.
   ibv_qp_init_attr qp_init_attr(ibv_qp_type type = IBV_QPT_RC) const;
@@ -64,6 +66,7 @@ class Verbs {
  private:
   std::vector<ibv_qp*> qps_;
   std::vector<ibv_mr*> mrs_;
+  std::vector<void*> blocks_;
 };
 
 }  // namespace support

@@ -71,7 +71,7 @@ CASE(bad_request_addresses) {
 CASE(bad_addresses_in_the_preloads_requests) {
   using uverbscheck::PreloadRequest;
   const std::vector<uintptr_t> addresses = bad_addresses();
-  for (auto code = static_cast<unsigned long>(PreloadRequest::ContextOpened);
+  for (auto code = static_cast<unsigned long>(PreloadRequest::OfferStandIns);
        code <= static_cast<unsigned long>(PreloadRequest::Builder); ++code) {
     for (const uintptr_t address : addresses) {
       CHECK_EQ(VALGRIND_DO_CLIENT_REQUEST_EXPR(1, code, address, address, address, 0, 0), 0);

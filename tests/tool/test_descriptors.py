@@ -10,7 +10,7 @@ from support.verdict import read_result
 PROGRAM = "tests/tool/cases"
 
 
-@pytest.mark.parametrize("case", cases(PROGRAM, exclude=["exec_*"]))
+@pytest.mark.parametrize("case", cases(PROGRAM, exclude=["exec_*", "path_*", "*warned_*"]))
 def test_case(case):
     case.check()
 

@@ -97,6 +97,7 @@ def test_summary_shows_a_run_that_checked_nothing():
 
 @pytest.mark.parametrize("option, advice", [("--uverbs-check=some", "'used' or 'all'"),
                                             ("--uverbs-remote-writes=1", "'auto', 'yes' or 'no'"),
+                                            ("--uverbs-suppressions=1", "'all', 'yes' or 'no'"),
                                             ("--uverbs-trace=1", "'yes' or 'no'")])
 def test_bad_option(option, advice):
     done = fabric.run([*fabric.valgrind(option), "true"])

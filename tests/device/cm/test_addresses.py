@@ -116,5 +116,6 @@ def test_mckey(link, tool, tmp_path):
         wait $!
     """, f"--link={link}")
     assert "return status 0" in done.stdout and "return status 0" in log.read_text()
-    # mckey sends memory straight from malloc.
-    assert all("ibv_post_send(payload)" in error for error in done.errors), done
+    # mckey sends memory straight from malloc, and destroys its AH without waiting for the sends.
+    assert all("ibv_post_send(payload)" in error or error.startswith("Release of an AH")
+               for error in done.errors), done

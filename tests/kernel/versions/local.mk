@@ -19,14 +19,14 @@ check-valgrind-3.24:
 
 # The programs stay as they were built; the libraries and rdma-core's own programs are swapped.
 # Debian's pyverbs is left out: it loads only with the libibverbs that it was built against.
-# So is MPI: Memcheck itself reports the loader's expansion of $ORIGIN when UCX opens these.
+# So are MPI and UCX: Memcheck reports the loader's expansion of $ORIGIN when UCX opens these.
 check-rdma-core-newest: test-programs
 	@command -v micromamba >/dev/null || { echo "This needs micromamba on PATH." >&2; exit 1; }
 	test -d "$(rdma_core_newest)" || \
 	  micromamba create -q -y -p "$(rdma_core_newest)" -c conda-forge rdma-core
 	PATH="$(rdma_core_newest)/bin:$$PATH" LD_LIBRARY_PATH="$(rdma_core_newest)/lib" \
 	  PYTEST_ADDOPTS="--ignore=$(abs_srcdir)/tests/launcher/test_rdma_core_suite.py \
-	    --ignore=$(abs_srcdir)/tests/mpi" \
+	    --ignore=$(abs_srcdir)/tests/mpi -k 'not ucx_perftest'" \
 	  $(MAKE) $(AM_MAKEFLAGS) check-local
 
 EXTRA_DIST += tests/kernel/versions/build-valgrind

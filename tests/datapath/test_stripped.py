@@ -1,0 +1,24 @@
+"""The data path is followed where the preload has no symbol to wrap."""
+
+import os
+
+import pytest
+
+from datapath.groups import NOT_ON_MLX4, OPTIONS_BY_PATTERN, RULE, STRIPPED
+from support.cases import cases
+from support.paths import BUILD
+
+if not (BUILD / STRIPPED).exists() and os.environ.get("CI") != "true":
+    pytest.skip("libibverbs' static libraries are missing", allow_module_level=True)
+
+# These look for names in stacks.
+NEED_SYMBOLS = ("command_on_a_destroyed_handle", "dead_lkey",
+                "cq_event_is_traced_to_the_path_that_forgot_it")
+EXCLUDED = [*NOT_ON_MLX4, *OPTIONS_BY_PATTERN, *NEED_SYMBOLS]
+
+
+# By the rule, data is defined only if its completion was followed.
+@pytest.mark.parametrize("case", cases(STRIPPED, exclude=EXCLUDED, options=(RULE,)))
+def test_stripped(case):
+    case.check()
+    assert "not followed\n   at" not in case.result.log
