@@ -31,4 +31,4 @@ EXTRA_DIST += bootstrap .ci/run packaging/build-deb.sh packaging/common.sh packa
   packaging/fetch-valgrind-source.sh packaging/private-apt.sh packaging/system-install.sh
 EXTRA_DIST += examples/CMakeLists.txt examples/Makefile.am examples/configure.ac \
   examples/github-actions.yml examples/mpi-check examples/mpi-gate examples/mpi_test.c \
-  examples/qp_test.c examples/test_qp.py
+  examples/qp_test.c examples/test_qp.py examples/ucx.supp

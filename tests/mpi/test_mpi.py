@@ -40,3 +40,13 @@ def test_only_the_change_before_the_wait_is_reported(tmp_path, mpi_environment, 
     access, _, send = error.partition("UCX has not finished this send")
     assert access.startswith("Write to the buffer of a request in flight\n")
     assert "change_too_early" in access and "MPI_Isend" in send
+
+
+def test_the_file_for_ucx_hides_its_report_without_the_other_known_bugs(tmp_path, mpi_environment):
+    done = fabric.run(
+        [SOURCE / "examples/mpi-check", "2", "--vgdb=no", "-s", "--error-exitcode=9",
+         "--uverbs-suppressions=yes", f"--suppressions={SOURCE}/examples/ucx.supp",
+         f"--log-file={tmp_path}/%p.log", BUILD / "tests/mpi/example"],
+        timeout=300, env=mpi_environment)
+    assert done.returncode == 0, done
+    assert ["ucx-srq-padding" in log.read_text() for log in tmp_path.iterdir()] == [True, True]
