@@ -101,12 +101,14 @@ Bytes unset_block(size_t size) {
 // A buffer under an MR that a registration cache has rounded out to pages, and a neighbour.
 struct Cached : Link {
   explicit Cached(size_t size) {
-    // Until the next small block is going to share the buffer's last page too.
+    // Until the buffer's last page has room for more small blocks too, even after what the
+    // library allocates for the MR, whose size depends on its version.
+    constexpr size_t kRoom = kPage / 4;
     do {
       buffer = unset_block(size);
       neighbour = unset_block(kSmall);
     } while (neighbour.data < buffer.data ||
-             page_of(neighbour.data + 8 * kSmall) != page_of(buffer.data + size - 1) ||
+             page_of(neighbour.data + kRoom) != page_of(buffer.data + size - 1) ||
              (size < kPage && page_of(buffer.data) != page_of(neighbour.data)));
     const uintptr_t first = page_of(buffer.data), count = page_of(neighbour.data) - first + 1;
     mr = register_memory({reinterpret_cast<void*>(first * kPage), count * kPage}, kFullAccess);
