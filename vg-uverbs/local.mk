@@ -46,6 +46,7 @@ vg_uverbs_libstrmem_a_CFLAGS = $(preload_flags) -fno-ipa-icf
 
 libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   dma-exchange/exchange.h \
+  dma-exchange/reasons.h \
   vg-uverbs/main.cpp \
   vg-uverbs/base/call_paths.cpp \
   vg-uverbs/base/call_paths.h \
