@@ -112,6 +112,7 @@ class Field {
   uint64_t size = 0;
   Verdict verdict = Verdict::Used;
   int64_t index = -1;  // the entry, for a member of an array
+  bool must_be_zero = false;
 
   // "dest.static_rate". No array index, so that a suppression holds for every entry.
   virtual void name(Text& out) const = 0;

@@ -1,4 +1,3 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
 // How the tool asks the software device why something failed. The device answers in words, so the
 // two still share no reading of the ABI.
 #pragma once

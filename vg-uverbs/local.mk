@@ -1,5 +1,8 @@
 # The Valgrind tool, its preload, and the directory that serves as VALGRIND_LIB.
 
+include vg-uverbs/explain/local.mk
+include vg-uverbs/library/local.mk
+
 tool_directory = libexec/uverbscheck
 pkglibexec_PROGRAMS = \
   libexec/uverbscheck/uverbscheck-amd64-linux \
@@ -45,6 +48,8 @@ vg_uverbs_libstrmem_a_CPPFLAGS = $(valgrind_cppflags)
 vg_uverbs_libstrmem_a_CFLAGS = $(preload_flags) -fno-ipa-icf
 
 libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
+  $(EXPLAIN_SOURCES) \
+  $(LIBRARY_CHECK_SOURCES) \
   dma-exchange/exchange.h \
   dma-exchange/reasons.h \
   vg-uverbs/main.cpp \
@@ -100,6 +105,7 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/commands/syscalls.h \
   vg-uverbs/commands/trace.cpp \
   vg-uverbs/commands/trace.h \
+  vg-uverbs/contract/library_functions.h \
   vg-uverbs/contract/requests.h \
   vg-uverbs/datapath/adoption.cpp \
   vg-uverbs/datapath/adoption.h \
@@ -129,18 +135,24 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/known/descriptors.h \
   vg-uverbs/known/device_nodes.cpp \
   vg-uverbs/known/device_nodes.h \
+  vg-uverbs/known/library_calls.cpp \
+  vg-uverbs/known/library_calls.h \
   vg-uverbs/known/listing.cpp \
   vg-uverbs/known/listing.h \
   vg-uverbs/known/object.h \
   vg-uverbs/known/objects.cpp \
   vg-uverbs/known/objects.h \
   vg-uverbs/known/payload_tally.h \
+  vg-uverbs/known/ports.cpp \
+  vg-uverbs/known/ports.h \
   vg-uverbs/known/qp_history.cpp \
   vg-uverbs/known/qp_history.h \
   vg-uverbs/known/queues.cpp \
   vg-uverbs/known/queues.h \
   vg-uverbs/known/regions.cpp \
   vg-uverbs/known/regions.h \
+  vg-uverbs/known/sysfs.cpp \
+  vg-uverbs/known/sysfs.h \
   vg-uverbs/known/work_queue.cpp \
   vg-uverbs/known/work_queue.h \
   vg-uverbs/remote/mailbox.cpp \
@@ -208,6 +220,8 @@ libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_SOURCES = \
   vg-uverbs/preload/builder_calls.cpp \
   vg-uverbs/preload/classic_calls.cpp \
   vg-uverbs/preload/extended_cq.cpp \
+  vg-uverbs/preload/library_call.h \
+  vg-uverbs/preload/library_calls.cpp \
   vg-uverbs/preload/stand_in.h \
   vg-uverbs/preload/ucx.cpp \
   vg-uverbs/preload/wrappers.cpp

@@ -16,6 +16,7 @@
 #include "vg-uverbs/datapath/adoption.h"
 #include "vg-uverbs/datapath/dispatch.h"
 #include "vg-uverbs/datapath/results.h"
+#include "vg-uverbs/known/library_calls.h"
 #include "vg-uverbs/known/listing.h"
 #include "vg-uverbs/known/payload_tally.h"
 #include "vg-uverbs/remote/mode.h"
@@ -48,6 +49,10 @@ void on_object_changed(Object& object) {
   rules::on_object_changed(object);
 }
 
+void on_library_entry(const LibraryCall& /*call*/) {}
+
+void on_library_return(const LibraryCall& /*call*/, int /*error*/, UWord /*result*/) {}
+
 void post_clo_init() {
   exit_unless_valgrind_matches();
   start_following_exec(print_xml_summary);
@@ -59,6 +64,7 @@ void post_clo_init() {
   rules::start();
   listen_to_requests({on_request_ended, on_request_fenced, note_request_over});
   listen_to_objects({on_object_changed, rules::on_object_retired});
+  listen_to_library_calls({on_library_entry, on_library_return});
   VG_(atfork)(nullptr, nullptr, start_childs_log);
 }
 

@@ -29,6 +29,7 @@ ScopedField::ScopedField(const Context& context, const Scope& scope, Use use, co
   size = scope.length;
   index = scope.index;
   verdict = scope.ignored != nullptr ? Verdict::Ignored : verdict_of(use, context);
+  must_be_zero = use == Use::Zero && verdict == Verdict::Used;
 }
 
 void ScopedField::name(Text& out) const {

@@ -69,7 +69,7 @@ extern "C" UInt __wrap_vgPlain_get_StackTrace(ThreadId tid, StackTrace ips, UInt
   if (shown == found || found < capacity) return shown ? shown : found;
 
   // Unwind again, further, so that hiding costs no depth.
-  constexpr UInt most_hidden = 8;
+  constexpr UInt most_hidden = 16;
   auto* deeper = static_cast<Addr*>(__builtin_alloca((capacity + most_hidden) * sizeof(Addr)));
   const UInt depth = __real_vgPlain_get_StackTrace(tid, deeper, capacity + most_hidden, nullptr,
                                                    nullptr, first_ip_delta);

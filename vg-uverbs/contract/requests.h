@@ -45,6 +45,10 @@ enum class PreloadRequest : unsigned long {
   UcxMayFinish,
   // (QP, BuilderCall, array of its other arguments as 64-bit words)
   Builder,
+  // (LibraryFunction, LibraryFrame)
+  LibraryEntered,
+  // (LibraryFrame, errno or 0, result), if the call has failed or is awaited.
+  LibraryReturned,
 };
 
 // The preload sets a CQ's mark when the program finds it empty, which needs no request.

@@ -7,6 +7,7 @@
 #include "vg-uverbs/datapath/completions.h"
 #include "vg-uverbs/datapath/posting.h"
 #include "vg-uverbs/datapath/stand_ins.h"
+#include "vg-uverbs/known/library_calls.h"
 #include "vg-uverbs/rules/completion_members.h"
 #include "vg-uverbs/rules/queue_room.h"
 #include "vg-uverbs/rules/ucx_sends.h"
@@ -99,6 +100,12 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
       return true;
     case PreloadRequest::UcxMayFinish:
       give_back_ucx_sends();
+      return true;
+    case PreloadRequest::LibraryEntered:
+      note_library_entry(tid, args[1], args[2]);
+      return true;
+    case PreloadRequest::LibraryReturned:
+      note_library_return(tid, args[1], static_cast<Int>(args[2]), args[3]);
       return true;
     case PreloadRequest::Builder:
       *result = builder_call(tid, object, static_cast<BuilderCall>(args[2]), args[3]);

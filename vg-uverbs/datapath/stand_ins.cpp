@@ -14,7 +14,7 @@ struct StandIn {
   Addr originals[stand_ins_per_pointer];
 };
 
-constexpr SizeT most_stand_ins = 64;
+constexpr SizeT most_stand_ins = 128;
 StandIn g_stand_ins[most_stand_ins];
 SizeT g_count;
 

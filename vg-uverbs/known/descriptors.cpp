@@ -4,7 +4,6 @@
 #include <linux/kcmp.h>
 
 #include "vg-uverbs/base/program_memory.h"
-#include "vg-uverbs/known/device_nodes.h"
 
 namespace uverbscheck {
 namespace {
@@ -78,6 +77,8 @@ File* file_for_device(int fd, Node node) {
   file->id = ++g_last_file_id;
   file->driver = node.driver;
   file->exchange_version = node.exchange_version;
+  file->gives_reasons = node.gives_reasons;
+  VG_(strcpy)(file->device_name, node.name);
   return file;
 }
 

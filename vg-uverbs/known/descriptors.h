@@ -2,6 +2,7 @@
 // dear, so the answer is kept until the number is closed.
 #pragma once
 
+#include "vg-uverbs/known/device_nodes.h"
 #include "vg-uverbs/known/objects.h"
 
 struct ibv_context;
@@ -15,6 +16,8 @@ struct File {
   FileId id;
   abi_model::Driver driver;
   UInt exchange_version;
+  bool gives_reasons;
+  char device_name[sizeof Node::name];
   // The number that an event file was created with.
   int first_descriptor;
   int descriptor_count;

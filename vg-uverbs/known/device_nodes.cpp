@@ -1,7 +1,8 @@
 #include "vg-uverbs/known/device_nodes.h"
 
 #include "dma-exchange/exchange.h"
-#include "vg-uverbs/base/text.h"
+#include "dma-exchange/reasons.h"
+#include "vg-uverbs/known/sysfs.h"
 
 namespace uverbscheck {
 namespace {
@@ -20,27 +21,19 @@ struct DeviceNumber {
   UInt major, minor;
 };
 
-// The first line of a file; empty if it cannot be read.
-Line first_line_of(const Line& path) {
-  char text[128] = {};
-  const Int fd = VG_(fd_open)(path.c_str(), VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
-  if (fd >= 0) {
-    VG_(read)(fd, text, sizeof text - 1);
-    VG_(close)(fd);
-  }
-  text[VG_(strcspn)(text, "\n")] = '\0';
-  return Line().add("%s", text);
-}
-
 bool holds_number(const Line& path, DeviceNumber number) {
   return VG_STREQ(first_line_of(path).c_str(),
                   Line().add("%u:%u", number.major, number.minor).c_str());
 }
 
-Driver driver_of(const char* sysfs, const Line& directory) {
+bool gives_reasons(const Line& directory) {
+  const Line version = first_line_of(Line(directory).add("/%s", dma_exchange::reasons::kAttribute));
+  return VG_(strtoull10)(version.c_str(), nullptr) == dma_exchange::reasons::kVersion;
+}
+
+Driver driver_of(const char* sysfs, const Line& directory, const char* name) {
   // Only rxe has `parent`. On older kernels its `device` is the network card, so this goes first.
-  const Line name = first_line_of(Line(directory).add("/ibdev"));
-  if (*first_line_of(Line().add("%s/class/infiniband/%s/parent", sysfs, name.c_str())).c_str()) {
+  if (*first_line_of(Line().add("%s/class/infiniband/%s/parent", sysfs, name)).c_str()) {
     return Driver::Rxe;
   }
   char target[256] = {};
@@ -65,7 +58,10 @@ bool find_uverbs_device(const char* sysfs, DeviceNumber number, Node& node) {
       const Line directory = Line(devices).add("/%s", entry->d_name);
       found = holds_number(Line(directory).add("/dev"), number);
       if (!found) continue;
-      node.driver = driver_of(sysfs, directory);
+      VG_(strncpy)
+      (node.name, first_line_of(Line(directory).add("/ibdev")).c_str(), sizeof node.name - 1);
+      node.driver = driver_of(sysfs, directory, node.name);
+      node.gives_reasons = gives_reasons(directory);
       const Line offered = first_line_of(Line(directory).add("/%s", dma_exchange::kAttribute));
       node.exchange_version = VG_(strtoull10)(offered.c_str(), nullptr);
     }
@@ -88,12 +84,12 @@ Node identify_node(int fd) {
   if (VG_(fstat)(fd, &status) != 0) return {NodeKind::NotOpen};
   if (!VKI_S_ISCHR(status.mode)) return {NodeKind::Other};
 
-  // libibverbs follows the same variable.
-  const char* moved = VG_(getenv)("SYSFS_PATH");
-  const char* sysfs = moved ? moved : "/sys";
+  const char* sysfs = sysfs_root();
   const DeviceNumber number(status.rdev);
   if (number.major == misc_major) {
-    return {is_rdma_cm(sysfs, status.rdev) ? NodeKind::RdmaCm : NodeKind::Other};
+    if (!is_rdma_cm(sysfs, status.rdev)) return {NodeKind::Other};
+    return {.kind = NodeKind::RdmaCm,
+            .gives_reasons = gives_reasons(Line().add("%s/class/misc/rdma_cm", sysfs))};
   }
   Node node{NodeKind::Uverbs};
   const bool fixed =

@@ -12,6 +12,10 @@ struct Node {
   abi_model::Driver driver = abi_model::Driver::Unknown;
   // The version of the DMA exchange that the device offers, or 0.
   uint32_t exchange_version = 0;
+  // It can be asked why something failed.
+  bool gives_reasons = false;
+  // "mlx5_0", or empty if sysfs does not know it.
+  char name[64] = {};
 };
 
 Node identify_node(int fd);

@@ -3,7 +3,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "vg-uverbs/preload/stand_in.h"
+#include "vg-uverbs/preload/library_call.h"
 
 namespace uverbscheck {
 namespace {
@@ -60,6 +60,8 @@ READERS(READER_HOOK)
 // A provider fills in only the readers that were asked for, and the tool needs two of them.
 HIDDEN_FRAME ibv_cq_ex* create_cq_ex(ibv_cq_ex* (*real)(ibv_context*, ibv_cq_init_attr_ex*),
                                      ibv_context* context, ibv_cq_init_attr_ex* attr) {
+  LibraryFrame frame{{reinterpret_cast<Word>(context), reinterpret_cast<Word>(attr)}, 0, 0};
+  enter_library(LibraryFunction::create_cq_ex, frame);
   constexpr uint64_t needed = IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_QP_NUM;
   constexpr uint32_t known_members = IBV_CQ_INIT_ATTR_MASK_FLAGS | IBV_CQ_INIT_ATTR_MASK_PD;
   // The caller's struct may be read-only, and ends where its comp_mask says.
@@ -77,6 +79,7 @@ HIDDEN_FRAME ibv_cq_ex* create_cq_ex(ibv_cq_ex* (*real)(ibv_context*, ibv_cq_ini
     attr = &widened;
   }
   ibv_cq_ex* cq = real(context, attr);
+  leave_library(frame, reinterpret_cast<Word>(cq), Failure::ReturnsNull);
   if (cq) tell_tool(PreloadRequest::ExtendedCqCreated, cq);
   return cq;
 }

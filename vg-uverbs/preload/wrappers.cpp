@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "vg-uverbs/preload/stand_in.h"
+#include "vg-uverbs/preload/library_call.h"
 
 extern "C" const char __start_uverbscheck_hidden[] __attribute__((visibility("hidden")));
 extern "C" const char __stop_uverbscheck_hidden[] __attribute__((visibility("hidden")));
@@ -18,13 +18,11 @@ __attribute__((constructor)) void tell_of_our_frames() {
             __stop_uverbscheck_hidden - __start_uverbscheck_hidden);
 }
 
-// Each is given a call's result and its second argument.
-using Word = unsigned long;
-
-PART_OF_CALLER void context_opened(Word context, Word /*second*/) {
+PART_OF_CALLER void context_opened(Word context) {
   if (context) tell_tool(PreloadRequest::ContextOpened, context);
 }
 
+// Each of these is given a call's result and its second argument.
 PART_OF_CALLER void builder_requested(Word qp, Word /*second*/) {
   if (qp) tell_tool(PreloadRequest::BuilderRequested, qp);
 }
@@ -58,26 +56,34 @@ PART_OF_CALLER void firmware_object_created(Word object, Word command) {
 
 // Any object may hold the function, since the libraries can be linked statically. None of them
 // takes more than five arguments.
-#define WRAP_SYMBOL(z_encoded_name, then)                                                      \
+#define WRAP_SYMBOL(z_encoded_name, before, after)                                             \
   extern "C" HIDDEN_FRAME __attribute__((visibility("default"))) Word I_WRAP_SONAME_FNNAME_ZZ( \
       Za, z_encoded_name)(Word first, Word second, Word third, Word fourth, Word fifth) {      \
     OrigFn original;                                                                           \
     Word result;                                                                               \
     VALGRIND_GET_ORIG_FN(original);                                                            \
+    before;                                                                                    \
     CALL_FN_W_5W(result, original, first, second, third, fourth, fifth);                       \
-    then(result, second);                                                                      \
+    after;                                                                                     \
     return result;                                                                             \
   }
 
 // With debug information, a versioned symbol reads NAME@@VERSION.
-#define WRAP(name, then)  \
-  WRAP_SYMBOL(name, then) \
-  WRAP_SYMBOL(name##ZAZa, then)
+#define WRAP_VERSIONS(name, before, after) \
+  WRAP_SYMBOL(name, before, after)         \
+  WRAP_SYMBOL(name##ZAZa, before, after)
 
-WRAP(ibv_open_device, context_opened)
-WRAP(ibv_import_device, context_opened)
+#define WRAP(name, then) WRAP_VERSIONS(name, , then(result, second))
+
+#define WRAP_OPENER(name)                                    \
+  WRAP_VERSIONS(name, LibraryFrame frame{};                  \
+                enter_library(LibraryFunction::name, frame), \
+                context_opened(leave_library(frame, result, Failure::ReturnsNull)))
+
+WRAP_OPENER(ibv_open_device)
+WRAP_OPENER(ibv_import_device)
 // Providers' own ways of opening a device, such as mlx5dv_open_device, come through here.
-WRAP(verbs_open_device, context_opened)
+WRAP_OPENER(verbs_open_device)
 WRAP(ibv_qp_to_qp_ex, builder_requested)
 
 WRAP(mlx4dv_init_obj, objects_exposed)
