@@ -34,6 +34,17 @@ Owner owner_of(Addr code) {
   return Owner::Program;
 }
 
+ULong scrambled(ULong value) {
+  constexpr ULong odd_constant = 0x9e3779b97f4a7c15;
+  for (int round = 0; round < 2; ++round) {
+    value *= odd_constant;
+    value ^= value >> 32;
+  }
+  return value;
+}
+
+}  // namespace
+
 bool arises_in_rdma_library(ThreadId tid) {
   Addr frames[frames_valgrind_compares];
   const UInt depth =
@@ -44,16 +55,6 @@ bool arises_in_rdma_library(ThreadId tid) {
   return false;
 }
 
-ULong scrambled(ULong value) {
-  constexpr ULong odd_constant = 0x9e3779b97f4a7c15;
-  for (int round = 0; round < 2; ++round) {
-    value *= odd_constant;
-    value ^= value >> 32;
-  }
-  return value;
-}
-
-// A hash of the program's return addresses. As a set, or a recursion would be new at each depth.
 ULong call_path(ThreadId tid) {
   Addr frames[deep_stack_frames];
   const UInt depth = VG_(get_StackTrace)(tid, frames, deep_stack_frames, nullptr, nullptr, 0);
@@ -65,8 +66,6 @@ ULong call_path(ThreadId tid) {
   }
   return path | 1;
 }
-
-}  // namespace
 
 OwnError::OwnError() {
   g_error_is_own = true;

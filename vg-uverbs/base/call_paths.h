@@ -7,6 +7,12 @@
 
 namespace uverbscheck {
 
+// Whether one of the thread's top frames lies in rdma-core, UCX, libfabric or Open MPI.
+bool arises_in_rdma_library(ThreadId tid);
+
+// A hash of the program's return addresses. As a set, or a recursion would be new at each depth.
+ULong call_path(ThreadId tid);
+
 // While one lives, the error that is recorded is the tool's own.
 class OwnError {
  public:

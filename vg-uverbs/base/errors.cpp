@@ -3,6 +3,7 @@
 #include "vg-uverbs/base/call_paths.h"
 #include "vg-uverbs/base/containers.h"
 #include "vg-uverbs/base/memcheck.h"
+#include "vg-uverbs/base/stacks.h"
 
 namespace uverbscheck {
 namespace {
@@ -47,6 +48,7 @@ struct MisuseExtra {
   const char* xml_kind;
   Line headline;
   Notes notes;
+  ULong cause = 0;
 };
 
 // Memcheck's error record has no room for notes, so they are kept beside it.
@@ -65,29 +67,31 @@ const MisuseExtra* as_misuse(const Error* error) {
 Bool errors_equal(VgRes resolution, const Error* first, const Error* second) {
   if (!has_same_call_path(first)) return False;
   if (!as_misuse(first)) return memcheck.errors_equal(resolution, first, second);
-  return VG_STREQ(VG_(get_error_string)(first), VG_(get_error_string)(second));
+  return VG_STREQ(VG_(get_error_string)(first), VG_(get_error_string)(second)) &&
+         as_misuse(first)->cause == as_misuse(second)->cause;
 }
 
 void before_printing_error(const Error* error) {
   if (!as_misuse(error)) memcheck.before_printing_error(error);
 }
 
-void print_error(const Error* error) {
-  const MisuseExtra* extra = as_misuse(error);
-  if (!extra) {
-    g_notes_being_printed = g_notes_by_error.find(reinterpret_cast<UWord>(error));
-    memcheck.print_error(error);
-    g_notes_being_printed = nullptr;
-    return;
-  }
+void print_misuse(const MisuseExtra& extra, ExeContext* stack) {
   if (VG_(clo_xml)) {
-    VG_(printf_xml)("  <kind>%s</kind>\n", extra->xml_kind);
-    VG_(printf_xml)("  <what>%pS</what>\n", extra->headline.c_str());
+    VG_(printf_xml)("  <kind>%s</kind>\n", extra.xml_kind);
+    VG_(printf_xml)("  <what>%pS</what>\n", extra.headline.c_str());
   } else {
-    VG_(umsg)("%s\n", extra->headline.c_str());
+    VG_(umsg)("%s\n", extra.headline.c_str());
   }
-  VG_(pp_ExeContext)(VG_(get_error_where)(error));
-  extra->notes.print();
+  VG_(pp_ExeContext)(stack);
+  extra.notes.print();
+}
+
+void print_error(const Error* error) {
+  if (const MisuseExtra* extra = as_misuse(error))
+    return print_misuse(*extra, VG_(get_error_where)(error));
+  g_notes_being_printed = g_notes_by_error.find(reinterpret_cast<UWord>(error));
+  memcheck.print_error(error);
+  g_notes_being_printed = nullptr;
 }
 
 // The core calls this once, for an error that it is going to keep.
@@ -169,6 +173,32 @@ void report_misuse(ThreadId tid, Misuse misuse, const char* name, const char* co
 void report_breach(ThreadId tid, Breach breach, const Notes& notes) {
   const BreachNames& names = breach_names[static_cast<int>(breach)];
   record(tid, names.suppression, {names.xml_kind, Line().add("%s", names.headline), notes});
+}
+
+void report_failure(ThreadId tid, const Failure& failure) {
+  record(tid, failure.suppression.c_str(),
+         {failure.xml_kind, failure.headline, failure.notes, failure.cause});
+}
+
+bool show_failure(ThreadId tid, const Failure& failure) {
+  MisuseExtra extra{failure.xml_kind, failure.headline, failure.notes};
+  ExeContext* stack = current_stack(tid);
+  // Only the core can write a suppression, and in XML it would make an <error> of this.
+  const bool by_the_core = VG_(clo_gen_suppressions) && !VG_(clo_xml);
+  if (VG_(unique_error)(tid, misuse_kind, 0, failure.suppression.c_str(), &extra, stack,
+                        by_the_core,
+                        /*allow gdb*/ False, /*count*/ False)) {
+    return false;
+  }
+  if (VG_(clo_xml)) {
+    VG_(printf_xml)("<uverbs_explanation>\n");
+    print_misuse(extra, stack);
+    VG_(printf_xml)("</uverbs_explanation>\n\n");
+  } else if (!by_the_core) {
+    print_misuse(extra, stack);
+    VG_(umsg)("\n");
+  }
+  return true;
 }
 
 void register_error_handling() {

@@ -12,9 +12,10 @@ class Notes {
  public:
   Line& add(ExeContext* stack = nullptr);
   void print() const;
+  bool is_full() const { return count_ == capacity; }
 
  private:
-  static constexpr int capacity = 4;
+  static constexpr int capacity = 14;
   struct {
     Line text;
     ExeContext* stack;
@@ -51,6 +52,21 @@ enum class Breach {
 };
 
 void report_breach(ThreadId tid, Breach breach, const Notes& notes);
+
+// A verb or a request that has failed, with its explanation.
+struct Failure {
+  const char* xml_kind;
+  Line suppression;
+  Line headline;
+  Notes notes;
+  // Two at one place are the same only if this is.
+  ULong cause;
+};
+
+void report_failure(ThreadId tid, const Failure& failure);
+
+// Prints it without making it an error. False if a suppression hides it.
+bool show_failure(ThreadId tid, const Failure& failure);
 
 void register_error_handling();
 

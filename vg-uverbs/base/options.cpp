@@ -46,6 +46,15 @@ Bool process_option(const HChar* option) {
     }
     return True;
   }
+  if (VG_STR_CLO(option, "--uverbs-explain", choice)) {
+    using enum Options::Explain;
+    clo.explain = VG_STREQ(choice, "error") ? Error : VG_STREQ(choice, "yes") ? Yes : No;
+    if (clo.explain == No && !VG_STREQ(choice, "no")) {
+      VG_(fmsg_bad_option)
+      (option, "Invalid value '%s' (should be 'no', 'yes' or 'error')\n", choice);
+    }
+    return True;
+  }
   if (take_exec_option(option)) return True;
   return VG_BOOL_CLOM(static_cast<Clo_Mode>(cloPD), option, "--uverbs-trace", clo.trace) ||
          VG_BOOL_CLO(option, "--uverbs-payload", clo.payload) ||
@@ -72,6 +81,8 @@ void print_usage() {
    "                                     need; strict: posted receives' too [yes]\n"
    "    --uverbs-misuse=no|yes           report misuse of keys, completions, events\n"
    "                                     and queues [yes]\n"
+   "    --uverbs-explain=no|yes|error    say why a verb or a request failed; error:\n"
+   "                                     also count that as an error [no]\n"
    "    --uverbs-leaks=no|yes            list RDMA objects still alive at exit [no]\n"
    "    --uverbs-history=no|yes          at exit, show each QP that met an error [no]\n"
    "    --uverbs-suppressions=no|yes|all yes: hide what stock rdma-core and libnl keep\n"

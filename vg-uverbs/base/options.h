@@ -13,6 +13,7 @@ struct Options {
   enum { Auto, Yes, No } remote_writes = Auto;
   enum class InFlight { No, Yes, Strict } in_flight = InFlight::Yes;
   Bool misuse = True;
+  enum class Explain { No, Yes, Error } explain = Explain::No;
   Bool leaks = False;
   Bool history = False;
   enum class Suppressions { None, Default, All } suppressions = Suppressions::Default;

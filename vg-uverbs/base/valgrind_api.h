@@ -57,6 +57,7 @@ extern OutputSink VG_(log_output_sink), VG_(xml_output_sink);
 extern Bool VG_(clo_trace_children);
 extern Int VG_(fd_hard_limit);
 extern Bool VG_(clo_default_supp);
+extern Int VG_(clo_gen_suppressions);
 extern Bool VG_(clo_read_inline_info);
 }
 // clang-format on
