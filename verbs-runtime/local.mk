@@ -17,6 +17,7 @@ verbs_runtime_libruntime_a_CXXFLAGS = $(RUNTIME_CXXFLAGS)
 
 bin_PROGRAMS += bin/uverbs-run
 bin_uverbs_run_SOURCES = verbs-runtime/launcher/main.cpp \
+  verbs-runtime/launcher/commentary.cpp verbs-runtime/launcher/commentary.h \
   verbs-runtime/launcher/dispatcher.cpp verbs-runtime/launcher/dispatcher.h \
   verbs-runtime/launcher/family.cpp verbs-runtime/launcher/family.h \
   verbs-runtime/launcher/file_tree.cpp verbs-runtime/launcher/file_tree.h \

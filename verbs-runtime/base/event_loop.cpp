@@ -22,7 +22,7 @@ EventLoop::EventLoop() : epoll_(epoll_create1(EPOLL_CLOEXEC)) {
 void EventLoop::watch(int fd, uint32_t events, std::function<void(uint32_t)> handler) {
   epoll_event event{.events = events, .data = {.fd = fd}};
   const int operation = handlers_.contains(fd) ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
-  require(epoll_ctl(epoll_.get(), operation, fd, &event) == 0, ENOMEM);
+  require_resource(epoll_ctl(epoll_.get(), operation, fd, &event) == 0, ENOMEM, "an epoll watch");
   handlers_[fd] = std::move(handler);
 }
 

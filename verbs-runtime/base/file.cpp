@@ -36,7 +36,7 @@ void FileTable::add(const Fd& stand_in, std::shared_ptr<File> file) {
 void FileTable::add_until_closed(const Fd& stand_in, std::shared_ptr<File> file) {
   const int watch =
       inotify_add_watch(inotify_.get(), stand_in.path().c_str(), IN_CLOSE_WRITE | IN_ONESHOT);
-  require(watch >= 0, ENFILE);
+  require_resource(watch >= 0, ENFILE, "an inotify watch");
   watches_[watch] = inode_of(stand_in);
   add(stand_in, std::move(file));
 }
@@ -67,7 +67,7 @@ void FileTable::collect_closed() {
 
 Pipe::Pipe(FileTable& table) : table_(table) {
   int ends[2];
-  require(pipe2(ends, O_CLOEXEC) == 0, ENFILE);
+  require_resource(pipe2(ends, O_CLOEXEC) == 0, ENFILE, "a pipe");
   client_end_ = Fd(ends[0]);
   writer_ = Fd(ends[1]);
   fcntl(writer_.get(), F_SETFL, O_NONBLOCK | O_DIRECT);

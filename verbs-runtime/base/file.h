@@ -18,6 +18,10 @@ class Caller {
  public:
   virtual ~Caller() = default;
 
+  virtual uint32_t thread() const = 0;
+  // It may be slow to find.
+  virtual uint32_t process() const = 0;
+
   // Valid during the call.
   virtual Memory& memory() = 0;
   // The same memory, for objects that outlive the call.
@@ -46,8 +50,12 @@ class File {
   // Null for event files, which have no node.
   virtual const Node* node() const { return nullptr; }
   // Refuses with EAGAIN where the kernel would sleep until readable().
-  virtual void write(Caller&, uint64_t /*buffer*/, uint64_t /*count*/) { refuse(EBADF); }
-  virtual void ioctl(Caller&, uint64_t /*argument*/) { refuse(ENOTTY); }
+  virtual void write(Caller&, uint64_t /*buffer*/, uint64_t /*count*/) {
+    refuse(EBADF, "An event channel cannot be written to");
+  }
+  virtual void ioctl(Caller&, uint64_t /*argument*/) {
+    refuse(ENOTTY, "This file has no RDMA_VERBS_IOCTL");
+  }
   virtual bool readable() const { return false; }
 };
 

@@ -35,6 +35,8 @@ class Memory {
   virtual bool mapped(uint64_t address, uint64_t length, bool writable) = 0;
   // False once the process has ended or run another program.
   virtual bool alive() { return true; }
+  // The same, but never from an earlier look.
+  virtual bool alive_now() { return true; }
   virtual uint32_t process() const = 0;
 
   bool read(uint64_t address, void* into, size_t length) {
@@ -62,10 +64,12 @@ class Memory {
 
   // For commands: these refuse with EFAULT.
   void copy_in(uint64_t address, void* into, size_t length) {
-    require(read(address, into, length), EFAULT);
+    require(read(address, into, length), EFAULT, "The device cannot read {} at {x}",
+            Count{length, "byte"}, address);
   }
   void copy_out(uint64_t address, const void* from, size_t length) {
-    require(write(address, from, length), EFAULT);
+    require(write(address, from, length), EFAULT, "The device cannot write {} at {x}",
+            Count{length, "byte"}, address);
   }
   template <class T>
   T load(uint64_t address) {

@@ -18,12 +18,19 @@ struct Numbering {
 template <class T>
 class Numbered {
  public:
-  Numbered(uint32_t first, uint32_t end) : Numbered(Numbering{first, end, end - first}) {}
-  explicit Numbered(Numbering range)
-      : first_(range.first), end_(range.end), capacity_(range.capacity), next_(range.first) {}
+  // `what` names the objects, for a refusal.
+  Numbered(uint32_t first, uint32_t end, const char* what)
+      : Numbered(Numbering{first, end, end - first}, what) {}
+  Numbered(Numbering range, const char* what)
+      : first_(range.first),
+        end_(range.end),
+        capacity_(range.capacity),
+        next_(range.first),
+        what_(what) {}
 
   uint32_t add(T* object) {
-    require(objects_.size() < capacity_, ENOMEM);
+    require(objects_.size() < capacity_, ENOMEM,
+            "The device has its limit of {} {}, counted over all processes", capacity_, what_);
     for (;;) {
       const uint32_t number = next_;
       next_ = number + 1 == end_ ? first_ : number + 1;
@@ -40,6 +47,7 @@ class Numbered {
 
  private:
   uint32_t first_, end_, capacity_, next_;
+  const char* what_;
   std::map<uint32_t, T*> objects_;
 };
 

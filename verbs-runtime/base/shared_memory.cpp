@@ -10,11 +10,12 @@ namespace runtime {
 SharedMemory::SharedMemory(const char* name, size_t size)
     : file_(memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING)), size_(size) {
   // Sealed, or a client could shrink it under our mapping.
-  require(file_ && ftruncate(file_.get(), size) == 0 &&
-              fcntl(file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0,
-          ENFILE);
+  require_resource(
+      file_ && ftruncate(file_.get(), size) == 0 &&
+          fcntl(file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0,
+      ENFILE, "a memfd");
   start_ = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
-  require(start_ != MAP_FAILED, ENOMEM);
+  require_resource(start_ != MAP_FAILED, ENOMEM, "a shared mapping");
 }
 
 SharedMemory::~SharedMemory() {
@@ -24,7 +25,7 @@ SharedMemory::~SharedMemory() {
 Fd SharedMemory::open_for_client() const {
   // Appending to a sealed file fails, so a write() that is not trapped changes nothing.
   Fd opened = file_.reopen(O_RDWR | O_APPEND);
-  require(static_cast<bool>(opened), ENFILE);
+  require_resource(static_cast<bool>(opened), ENFILE, "a descriptor");
   return opened;
 }
 

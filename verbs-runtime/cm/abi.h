@@ -10,33 +10,49 @@
 
 #include <cstdint>
 
+#include "verbs-runtime/base/reason.h"
+
 namespace runtime::cm {
 
-// enum rdma_cm_event_type
+// enum rdma_cm_event_type, in two parts. These tell of progress.
 enum class EventType : uint32_t {
   kAddrResolved = 0,
-  kAddrError = 1,
   kRouteResolved = 2,
-  kRouteError = 3,
   kConnectRequest = 4,
   kConnectResponse = 5,
-  kUnreachable = 7,
-  kRejected = 8,
   kEstablished = 9,
   kDisconnected = 10,
   kMulticastJoin = 12,
   kTimewaitExit = 15,
 };
 
+enum class FailureType : uint32_t {
+  kAddrError = 1,
+  kRouteError = 3,
+  kUnreachable = 7,
+  kRejected = 8,
+  kDisconnected = 10,
+};
+
 using Event = rdma_ucm_event_resp;
 
-inline Event make_event(EventType type, int status = 0) {
+inline Event make_event(EventType type) {
   Event event{};
   event.param.ud = {};  // the larger member
   event.event = static_cast<uint32_t>(type);
-  event.status = status;
   return event;
 }
+
+// An event with a status, which cannot be had without a reason.
+struct Failure {
+  Failure(FailureType type, int status, const Reason& why)
+      : event(make_event(static_cast<EventType>(type))), reason(why) {
+    event.status = status;
+  }
+
+  Event event;
+  Reason reason;
+};
 
 // enum ib_cm_rej_reason
 constexpr uint8_t kRejectTimeout = 4;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/cm/address.h"
 
+#include <arpa/inet.h>
+
 #include <cstring>
 
 namespace runtime::cm {
@@ -62,6 +64,12 @@ bool Address::is_loopback() const {
 
 bool Address::same_host(const Address& other) const {
   return family() == other.family() && host() == other.host() && scope() == other.scope();
+}
+
+std::string to_text(const Address& address) {
+  if (address.family() != AF_INET) return to_text(address.host());
+  char text[INET_ADDRSTRLEN];
+  return inet_ntop(AF_INET, &address.ipv4.sin_addr, text, sizeof text);
 }
 
 }  // namespace runtime::cm

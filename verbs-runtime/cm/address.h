@@ -37,4 +37,7 @@ union Address {
   bool same_host(const Address& other) const;
 };
 
+// The host alone.
+std::string to_text(const Address& address);
+
 }  // namespace runtime::cm

@@ -12,7 +12,8 @@ Channel::~Channel() {
 }
 
 void Channel::write(Caller& caller, uint64_t buffer, uint64_t count) {
-  run_command(*this, caller, buffer, count);
+  if (registry_.explainer) process_ = caller.process();
+  refusals_.watch(caller, [&] { run_command(*this, caller, buffer, count); });
 }
 
 Id& Channel::create(uint16_t port_space, uint8_t qp_type) {
@@ -23,8 +24,8 @@ Id& Channel::create(uint16_t port_space, uint8_t qp_type) {
 
 Id& Channel::find(uint32_t number) const {
   Id* const id = registry_.ids.find(number);
-  require(id != nullptr, ENOENT);
-  require(id->channel == this);
+  require(id != nullptr, ENOENT, "No rdma_cm id has the handle {}", number);
+  require(id->channel == this, "The id with handle {} belongs to another event channel", number);
   return *id;
 }
 
@@ -64,7 +65,8 @@ void Channel::post(Id& owner, const Event& event) {
 }
 
 void Channel::require_room() const {
-  require(events_.size() < kMaxCmIds, ENOMEM);
+  require(events_.size() < kMaxCmIds, ENOMEM, "The event channel has its limit of {} unread events",
+          kMaxCmIds);
 }
 
 void Channel::forget_join(uint32_t membership) {
@@ -86,7 +88,7 @@ void Channel::update_readiness() {
 }
 
 void Channel::deliver(Caller& caller, uint64_t response, size_t room) {
-  require(readable(), EAGAIN);
+  if (!readable()) refuse_routinely(EAGAIN, "The event channel has no event");
   const Queued queued = events_.front();
   caller.memory().copy_out(response, &queued.event, std::min(room, sizeof queued.event));
   // Before the caller runs again: its next poll() must not find this event.

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "verbs-runtime/cm/id.h"
+#include "verbs-runtime/device/refusals.h"
 
 namespace runtime::cm {
 
@@ -18,6 +19,9 @@ class Channel : public File {
   bool readable() const override { return !events_.empty(); }
 
   Registry& registry() { return registry_; }
+  Refusals& refusals() { return refusals_; }
+  // Of its latest command. It is looked up only for an explainer.
+  uint32_t process() const { return process_; }
   Fd take_client_end() { return pipe_.take_client_end(); }
 
   Id& create(uint16_t port_space, uint8_t qp_type);
@@ -50,6 +54,8 @@ class Channel : public File {
 
   Registry& registry_;
   Pipe pipe_;
+  Refusals refusals_{registry_.explainer};
+  uint32_t process_ = 0;
   Events events_;
   std::map<uint32_t, std::unique_ptr<Id>> ids_;
 };

@@ -6,6 +6,7 @@
 
 #include "verbs-runtime/cm/addressing.h"
 #include "verbs-runtime/cm/multicast.h"
+#include "verbs-runtime/cm/names.h"
 #include "verbs-runtime/cm/qp_attributes.h"
 #include "verbs-runtime/cm/queries.h"
 
@@ -29,14 +30,18 @@ struct Call {
   // For the two commands that grew an ECE member.
   template <class Command>
   Command read_with_optional_ece() const {
-    require(in >= offsetof(Command, ece));
+    require(in >= offsetof(Command, ece), "The command has {}, and needs {}", Count{in, "byte"},
+            offsetof(Command, ece));
     Command command{};
     caller.memory().copy_in(body, &command, std::min(in, sizeof command));
     if (in < sizeof command) command.ece = {};
     return command;
   }
 
-  void require_room(size_t size) const { require(out >= size, ENOSPC); }
+  void require_room(size_t size) const {
+    require(out >= size, ENOSPC, "The response has room for {}, and needs {}", Count{out, "byte"},
+            size);
+  }
   template <class Response>
   void respond(uint64_t address, const Response& response) const {
     caller.memory().copy_out(address, &response, std::min(out, sizeof response));
@@ -45,28 +50,40 @@ struct Call {
   Id& id(uint32_t number) const { return channel.find(number); }
   Id& id_with_device(uint32_t number) const {
     Id& found = id(number);
-    require(found.has_device);
+    require(
+        found.has_device,
+        "The id has no device yet: it is not bound to an address of one, and has resolved none");
     return found;
   }
 };
 
+void require_size(const Address& address, uint16_t size) {
+  require(address.size() == size, "The address is given {}, and one of its sa_family has {}",
+          Count{size, "byte"}, address.size());
+}
+
 template <class Storage>
 Address address_in(const Storage& storage) {
   const Address address = Address::from(&storage, sizeof storage);
-  require(address.size() != 0);
+  uint16_t family = 0;
+  std::memcpy(&family, &storage, sizeof family);
+  require(
+      address.size() != 0, "The address has sa_family {}, and must be {}", family,
+      sizeof storage < sizeof(SockaddrIb) ? "AF_INET or AF_INET6" : "AF_INET, AF_INET6 or AF_IB");
   return address;
 }
 
 Address address_in(const __kernel_sockaddr_storage& storage, uint16_t size) {
   const Address address = address_in(storage);
-  require(address.size() == size);
+  require_size(address, size);
   return address;
 }
 
 uint8_t qp_type_for(const rdma_ucm_create_id& command) {
   if (command.ps == RDMA_PS_TCP) return IB_UVERBS_QPT_RC;
   if (command.ps == RDMA_PS_IB) return command.qp_type;
-  require(command.ps == RDMA_PS_UDP || command.ps == RDMA_PS_IPOIB);
+  require(command.ps == RDMA_PS_UDP || command.ps == RDMA_PS_IPOIB,
+          "ps is {x}, which is no rdma_port_space", command.ps);
   return IB_UVERBS_QPT_UD;
 }
 
@@ -77,7 +94,7 @@ void on_create_id(const Call& call) {
   id.uid = command.uid;
   if (call.caller.memory().write(command.response, &id.number, sizeof id.number)) return;
   call.channel.destroy(id);
-  refuse(EFAULT);
+  refuse(EFAULT, "The response cannot be written at {x}", command.response);
 }
 
 void on_destroy_id(const Call& call) {
@@ -97,7 +114,7 @@ void on_bind_ip(const Call& call) {
 
 void on_bind(const Call& call) {
   const auto command = call.read<rdma_ucm_bind>();
-  require(command.reserved == 0);
+  require_zero(command.reserved, "reserved");
   const Address address = address_in(command.addr, command.addr_size);
   bind(call.id(command.id), address);
 }
@@ -111,20 +128,22 @@ void on_resolve_ip(const Call& call) {
 
 void on_resolve_addr(const Call& call) {
   const auto command = call.read<rdma_ucm_resolve_addr>();
-  require(command.reserved == 0);
+  require_zero(command.reserved, "reserved");
   // The family says whether there is a source, even where its size is zero.
   const Address source = Address::from(&command.src_addr, sizeof command.src_addr);
-  require(command.src_size == 0 || command.src_size == source.size());
+  if (command.src_size != 0) require_size(source, command.src_size);
   const Address destination = address_in(command.dst_addr, command.dst_size);
   Id& id = call.id(command.id);
-  require(id.stage == Stage::kBound || source.family() == command.src_addr.ss_family, EAFNOSUPPORT);
+  require(id.stage == Stage::kBound || source.family() == command.src_addr.ss_family, EAFNOSUPPORT,
+          "src_addr has sa_family {}, and must be AF_INET, AF_INET6 or AF_IB",
+          command.src_addr.ss_family);
   resolve_address(id, source, destination);
 }
 
 void on_resolve_route(const Call& call) {
   const auto command = call.read<rdma_ucm_resolve_route>();
   Id& id = call.id_with_device(command.id);
-  require(command.timeout_ms != 0);
+  require(command.timeout_ms != 0, "timeout_ms is 0");
   resolve_route(id);
 }
 
@@ -153,14 +172,15 @@ void on_query(const Call& call) {
     return respond_with_path(call, command.response, id);
   }
   const bool gids = command.option == RDMA_USER_CM_QUERY_GID;
-  require(gids || command.option == RDMA_USER_CM_QUERY_ADDR, ENOSYS);
+  require(gids || command.option == RDMA_USER_CM_QUERY_ADDR, ENOSYS,
+          "There is no query with option {}", command.option);
   call.require_room(offsetof(rdma_ucm_query_addr_resp, ibdev_index));
   call.respond(command.response, gids ? describe_gids(id) : describe_addresses(id));
 }
 
 void on_connect(const Call& call) {
   const auto command = call.read_with_optional_ece<rdma_ucm_connect>();
-  require(command.conn_param.valid != 0);
+  require(command.conn_param.valid != 0, "conn_param.valid is 0");
   call.id_with_device(command.id).connection.connect(command.conn_param, command.ece);
 }
 
@@ -186,7 +206,9 @@ void on_accept(const Call& call) {
 void on_reject(const Call& call) {
   const auto command = call.read<rdma_ucm_reject>();
   const uint8_t reason = command.reason != 0 ? command.reason : kRejectByConsumer;
-  require(reason == kRejectByConsumer || reason == kRejectVendorOption);
+  require(reason == kRejectByConsumer || reason == kRejectVendorOption,
+          "The reason is {}, and must be {} (the consumer's) or {} (a vendor option)", reason,
+          kRejectByConsumer, kRejectVendorOption);
   call.id_with_device(command.id)
       .connection.reject(reason, {command.private_data, command.private_data_len});
 }
@@ -198,7 +220,8 @@ void on_disconnect(const Call& call) {
 void on_init_qp_attr(const Call& call) {
   call.require_room(sizeof(ib_uverbs_qp_attr));
   const auto command = call.read<rdma_ucm_init_qp_attr>();
-  require(command.qp_state <= kQpError);
+  require(command.qp_state <= kQpError, "qp_state is {}, which is no state of a QP",
+          command.qp_state);
   call.respond(command.response, qp_attributes(call.id_with_device(command.id), command.qp_state));
 }
 
@@ -209,7 +232,8 @@ void on_get_event(const Call& call) {
 
 template <class T>
 T option_value(Bytes bytes) {
-  require(bytes.size() == sizeof(T));
+  require(bytes.size() == sizeof(T), "optlen is {}, and this option takes {}", bytes.size(),
+          Count{sizeof(T), "byte"});
   T value;
   std::memcpy(&value, bytes.data(), sizeof value);
   return value;
@@ -222,43 +246,59 @@ void set_id_option(Id& id, uint32_t name, Bytes value) {
       return;
     case RDMA_OPTION_ID_REUSEADDR: {
       const bool reuse = option_value<int>(value) != 0;
-      require(id.stage == Stage::kIdle || (reuse && id.stage != Stage::kListening));
+      require(id.stage == Stage::kIdle || (reuse && id.stage != Stage::kListening),
+              "The id {}, and RDMA_OPTION_ID_REUSEADDR can be {}", condition_in(id.stage),
+              reuse ? "set only before rdma_listen" : "cleared only before it is bound");
       id.reuse_address = reuse;
       return;
     }
     case RDMA_OPTION_ID_AFONLY:
-      require(id.stage == Stage::kIdle || id.stage == Stage::kBound);
+      require(
+          id.stage == Stage::kIdle || id.stage == Stage::kBound,
+          "The id {}, and RDMA_OPTION_ID_AFONLY must come before it listens or resolves an address",
+          condition_in(id.stage));
       id.afonly = option_value<int>(value) != 0;
       return;
     case RDMA_OPTION_ID_ACK_TIMEOUT:
-      require(id.qp_type == IB_UVERBS_QPT_RC || id.qp_type == IB_UVERBS_QPT_XRC_INI);
+      require(id.qp_type == IB_UVERBS_QPT_RC || id.qp_type == IB_UVERBS_QPT_XRC_INI,
+              "RDMA_OPTION_ID_ACK_TIMEOUT needs an id for an RC or XRC QP, and this one's qp_type "
+              "is {}",
+              id.qp_type);
       id.ack_timeout = option_value<uint8_t>(value);
       return;
     default:
-      refuse(ENOSYS);
+      refuse(ENOSYS, "optname is {}, which is no option of RDMA_OPTION_ID", name);
   }
 }
 
 void set_path_option(Id& id, Bytes records) {
   constexpr size_t kSize = sizeof(ib_path_rec_data);
-  require(records.size() % kSize == 0);
+  require(records.size() % kSize == 0,
+          "optlen is {}, which is not a multiple of a path record's {} bytes", records.size(),
+          kSize);
   for (; !records.empty(); records = records.subspan(kSize)) {
     const Bytes record = records.first(kSize);
     if (option_value<ib_path_rec_data>(record).flags != kPathFlags) continue;
     return set_path(id, option_value<Path>(record.last(sizeof(Path))));
   }
-  refuse(EINVAL);
+  refuse(EINVAL,
+         "No path record has exactly the flags IBV_PATH_FLAG_GMP, IBV_PATH_FLAG_PRIMARY and "
+         "IBV_PATH_FLAG_BIDIRECTIONAL");
 }
 
 void on_set_option(const Call& call) {
   constexpr uint32_t kLargestKmalloc = 4 << 20;
   const auto command = call.read<rdma_ucm_set_option>();
-  require(command.optlen <= kLargestKmalloc);
+  require(command.optlen <= kLargestKmalloc, "optlen is {}, and can be at most {}", command.optlen,
+          kLargestKmalloc);
   Id& id = call.id(command.id);
   std::vector<uint8_t> value(command.optlen);
   call.caller.memory().copy_in(command.optval, value.data(), value.size());
   if (command.level == RDMA_OPTION_ID) return set_id_option(id, command.optname, value);
-  require(command.level == RDMA_OPTION_IB && command.optname == RDMA_OPTION_IB_PATH, ENOSYS);
+  require(command.level == RDMA_OPTION_IB, ENOSYS,
+          "level is {}, and must be RDMA_OPTION_ID or RDMA_OPTION_IB", command.level);
+  require(command.optname == RDMA_OPTION_IB_PATH, ENOSYS,
+          "optname is {}, which is no option of RDMA_OPTION_IB", command.optname);
   set_path_option(id, value);
 }
 
@@ -272,7 +312,7 @@ void join_and_respond(const Call& call, const Command& command, const Address& g
   const uint32_t membership = join(call.id_with_device(command.id), group, command.uid);
   if (call.caller.memory().write(command.response, &membership, sizeof membership)) return;
   leave(call.channel, membership);
-  refuse(EFAULT);
+  refuse(EFAULT, "The response cannot be written at {x}", command.response);
 }
 
 void on_join_ip_mcast(const Call& call) {
@@ -286,7 +326,9 @@ void on_join_mcast(const Call& call) {
   const auto command = call.read<rdma_ucm_join_mcast>();
   const Address group = address_in(command.addr);
   call.require_room(sizeof(rdma_ucm_create_id_resp));
-  require(command.addr_size == group.size() && command.join_flags < RDMA_MC_JOIN_FLAG_RESERVED);
+  require_size(group, command.addr_size);
+  require(command.join_flags < RDMA_MC_JOIN_FLAG_RESERVED,
+          "join_flags is {}, which is no rdma_cm_mc_join_flags", command.join_flags);
   join_and_respond(call, command, group);
 }
 
@@ -299,9 +341,10 @@ void on_leave_mcast(const Call& call) {
 void on_migrate_id(const Call& call) {
   const auto command = call.read<rdma_ucm_migrate_id>();
   const int fd = static_cast<int>(command.fd);
-  require(call.caller.is_open(fd), ENOENT);
+  require(call.caller.is_open(fd), ENOENT,
+          "The descriptor of the id's present channel, {}, is not open", fd);
   const auto previous = std::dynamic_pointer_cast<Channel>(call.caller.file(fd));
-  require(previous != nullptr);
+  require(previous != nullptr, "Descriptor {} is not an rdma_cm event channel", fd);
   Id& id = previous->find(command.id);
   call.channel.adopt(id);
   // Alone among the commands, this one ignores the declared length of its response.
@@ -309,7 +352,7 @@ void on_migrate_id(const Call& call) {
 }
 
 void on_get_option(const Call&) {
-  refuse(ENOSYS);
+  refuse(ENOSYS, "rdma_cm has no options that can be read");
 }
 
 // By command number.
@@ -323,9 +366,18 @@ static_assert(std::size(kHandlers) == RDMA_USER_CM_CMD_JOIN_MCAST + 1);
 }  // namespace
 
 void run_command(Channel& channel, Caller& caller, uint64_t buffer, uint64_t count) {
-  require(count >= sizeof(rdma_ucm_cmd_hdr));
+  require(count >= sizeof(rdma_ucm_cmd_hdr), "The write() has {}, and a command's header needs {}",
+          Count{count, "byte"}, sizeof(rdma_ucm_cmd_hdr));
   const auto header = caller.memory().load<rdma_ucm_cmd_hdr>(buffer);
-  require(header.cmd < std::size(kHandlers) && header.in + sizeof header <= count);
+  if (header.cmd == kQuestionCommand) {
+    // Completions and async events are a context's.
+    return channel.refusals().answer(caller, buffer, count,
+                                     [](const Question&) { return Finding{}; });
+  }
+  channel.refusals().name_verb(verb_of_command(header.cmd));
+  require(header.cmd < std::size(kHandlers), "rdma_cm has no command {}", header.cmd);
+  require(header.in + sizeof header <= count, "The header's in is {}, and only {} bytes follow it",
+          header.in, count - sizeof header);
   kHandlers[header.cmd]({channel, caller, buffer + sizeof header, header.in, header.out});
 }
 

@@ -3,6 +3,7 @@
 #include "verbs-runtime/cm/connection.h"
 
 #include "verbs-runtime/cm/channel.h"
+#include "verbs-runtime/cm/names.h"
 
 namespace runtime::cm {
 
@@ -12,6 +13,8 @@ using State = Connection::State;
 
 constexpr uint8_t kMostRetries = 7;
 constexpr int kTransmissions = 16;
+constexpr Wording<1> kNothingToAccept = "The id {}, and has no request to accept";
+constexpr Wording<1> kStale = "QP {x} is part of another connection already";
 
 // The protocol's times are exponents: 4.096 microseconds times two to that power.
 constexpr Nanoseconds duration(uint8_t exponent) {
@@ -33,6 +36,11 @@ uint8_t ack_timeout(uint8_t lifetime, uint8_t delay) {
 
 Bytes private_data_of(const rdma_ucm_conn_param& param) {
   return {param.private_data, param.private_data_len};
+}
+
+void require_room_for(Bytes private_data, size_t room, const char* message) {
+  require(private_data.size() <= room, "private_data_len is {}, and {} holds at most {} bytes",
+          private_data.size(), message, room);
 }
 
 // A message's private data is as long as its room, whatever the sender put in.
@@ -66,10 +74,18 @@ Event offer_event(EventType type, const rdma_ucm_conn_param& param, rdma_ucm_ece
   return event;
 }
 
-bool leads_to(const Port& port, const Path& path) {
-  if (!port.is_roce() && path.hop_limit() == 0) return be16toh(path.destination_lid) == kLid;
+std::optional<Reason> why_astray(const Port& port, const Path& path) {
+  if (!port.is_roce() && path.hop_limit() == 0) {
+    const uint16_t lid = be16toh(path.destination_lid);
+    if (lid == kLid) return std::nullopt;
+    return Reason("The path leads to LID {}, and the fabric's one port has LID {}", lid, kLid);
+  }
   // The answer has to find its way back.
-  return port.index_of(path.destination) >= 0 && port.index_of(path.source) >= 0;
+  for (const Gid& gid : {path.destination, path.source}) {
+    if (port.index_of(gid) < 0)
+      return Reason("The path has {} at one end, and the fabric's one port has no such GID", gid);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -92,20 +108,26 @@ void Connection::enter(State state) {
 
 void Connection::await_answer(State state) {
   enter(state);
-  timer_.start(kAnswerTimeout, [this] { give_up(); });
+  timer_.start(kAnswerTimeout, [this] {
+    give_up(Reason("The peer did not answer within {} s", kAnswerTimeout / kSecond));
+  });
 }
 
-void Connection::give_up() {
+void Connection::give_up(const Reason& why) {
   enter(State::kIdle);
-  report(make_event(EventType::kUnreachable, -ETIMEDOUT));
+  report(Failure(FailureType::kUnreachable, -ETIMEDOUT, why));
 }
 
 void Connection::report(const Event& event) {
   if (id_.stage == Stage::kConnecting) id_.report(event);
 }
 
-void Connection::report_disconnected(int status) {
-  report(make_event(EventType::kDisconnected, status));
+void Connection::report(const Failure& failure) {
+  if (id_.stage == Stage::kConnecting) id_.report(failure);
+}
+
+void Connection::report_disconnected() {
+  report(make_event(EventType::kDisconnected));
   id_.stage = Stage::kDisconnected;
 }
 
@@ -127,9 +149,12 @@ void Connection::agree_to(const Offer& offer) {
 }
 
 void Connection::connect(const rdma_ucm_conn_param& offer, rdma_ucm_ece ece) {
-  require(id_.stage == Stage::kRouteResolved && id_.path.has_value());
+  require(id_.stage == Stage::kRouteResolved && id_.path.has_value(),
+          "The id {}, and rdma_connect comes right after rdma_resolve_route has succeeded",
+          condition_in(id_.stage));
   require(id_.is_datagram() || id_.qp_type == IB_UVERBS_QPT_RC || id_.qp_type == IB_UVERBS_QPT_UC ||
-          id_.qp_type == IB_UVERBS_QPT_XRC_INI);
+              id_.qp_type == IB_UVERBS_QPT_XRC_INI,
+          "The id's qp_type is {}, which cannot connect", id_.qp_type);
   const Path& path = *id_.path;
   const Request request(id_, path, private_data_of(offer));
   const Offer sent{as_sent(offer), ece, id_.starting_psn};
@@ -145,28 +170,36 @@ void Connection::connect(const rdma_ucm_conn_param& offer, rdma_ucm_ece ece) {
 }
 
 void Connection::send_request(const Request& request, const Offer& offer, Nanoseconds deadline) {
-  if (now() >= deadline || !id_.path || !leads_to(id_.registry.port, *id_.path)) return give_up();
+  if (now() >= deadline)
+    return give_up(
+        Reason("The listener had no room for the request within {} s", kDeliveryTimeout / kSecond));
+  if (const auto astray =
+          id_.path ? why_astray(id_.registry.port, *id_.path) : Reason("The id has no route"))
+    return give_up(*astray);
   if (!id_.is_datagram() && is_stale(offer.param.qp_num)) {
-    return receive_reject(kRejectStaleConnection);
+    return receive_reject(kRejectStaleConnection, Reason(kStale, offer.param.qp_num));
   }
-  if (!request.service_exists()) return turn_away(kRejectInvalidServiceId, kSidrUnsupported);
+  if (!request.service_exists())
+    return turn_away(kRejectInvalidServiceId, kSidrUnsupported, request.why_no_listener());
   Id* const listener = request.find_listener();
-  if (!listener) return turn_away(kRejectByConsumer, kSidrReject);
+  if (!listener) return turn_away(kRejectByConsumer, kSidrReject, request.why_no_listener());
   if (Id* const receiver = request.create_receiver(*listener)) {
     peer_ = &receiver->connection;
     peer_->peer_ = this;
     await_answer(State::kRequestSent);
     peer_->receive_request(*listener, request, offer);
   } else if (id_.is_datagram()) {
-    receive_sidr_reply(kSidrReject, {});
+    receive_sidr_refusal(kSidrReject, listener->backlog == 0
+                                          ? Reason("The listener's backlog is full")
+                                          : Reason("The device has its limit of rdma_cm ids"));
   } else {
     timer_.start(kRepeatInterval, [=, this] { send_request(request, offer, deadline); });
   }
 }
 
-void Connection::turn_away(uint8_t reason, uint8_t sidr_status) {
-  if (id_.is_datagram()) return receive_sidr_reply(sidr_status, {});
-  receive_reject(reason);
+void Connection::turn_away(uint8_t reason, uint8_t sidr_status, const Reason& why) {
+  if (id_.is_datagram()) return receive_sidr_refusal(sidr_status, why);
+  receive_reject(reason, why);
 }
 
 void Connection::receive_request(Id& listener, const Request& request, const Offer& offer) {
@@ -191,36 +224,44 @@ void Connection::receive_request(Id& listener, const Request& request, const Off
 }
 
 void Connection::accept(const rdma_ucm_conn_param& offer, rdma_ucm_ece ece) {
-  require(id_.stage == Stage::kConnecting);
+  require(
+      id_.stage == Stage::kConnecting,
+      "The id {}, and has no connection to accept: use the id of an RDMA_CM_EVENT_CONNECT_REQUEST",
+      condition_in(id_.stage));
   try {
     if (id_.is_datagram()) {
       const rdma_ucm_conn_param sent = offer.valid ? as_sent(offer) : rdma_ucm_conn_param{};
       if (id_.source.is_ib() && sent.qkey != 0) {
-        require(id_.qkey == 0 || id_.qkey == sent.qkey);
+        require(id_.qkey == 0 || id_.qkey == sent.qkey,
+                "The qkey is {x}, and the id has {x} already", sent.qkey, id_.qkey);
         id_.qkey = sent.qkey;
       } else {
         id_.use_default_qkey();
       }
-      require(sent.private_data_len <= kSidrReplyData && state_ == State::kRequestReceived);
-      send_sidr_reply(kSidrSuccess, private_data_of(sent), sent.qp_num);
+      require_room_for(private_data_of(sent), kSidrReplyData, "a datagram id's reply");
+      require(state_ == State::kRequestReceived, kNothingToAccept, condition_in(state_));
+      send_sidr_reply(private_data_of(sent), sent.qp_num);
     } else if (offer.valid) {
       send_reply({as_sent(offer), ece, id_.starting_psn});
     } else {
       send_ready();
     }
-  } catch (const Refusal&) {
-    try_reject(kRejectByConsumer);
+  } catch (const Refusal& refusal) {
+    try_reject(kRejectByConsumer, Reason("The peer's rdma_accept failed: {}", refusal.reason));
     throw;
   }
 }
 
 void Connection::send_reply(const Offer& offer) {
-  require(offer.param.private_data_len <= kReplyData && state_ == State::kRequestReceived);
+  require_room_for(private_data_of(offer.param), kReplyData, "a connection reply");
+  require(state_ == State::kRequestReceived, kNothingToAccept, condition_in(state_));
   agreed_.responder_resources = offer.param.responder_resources;
   agreed_.initiator_depth = offer.param.initiator_depth;
   await_answer(State::kReplySent);
-  if (!peer_ || peer_->state_ != State::kRequestSent) return give_up();
-  if (is_stale(offer.param.qp_num)) return receive_reject(kRejectStaleConnection);
+  if (!peer_ || peer_->state_ != State::kRequestSent)
+    return give_up(Reason("The peer no longer waits for the reply"));
+  if (is_stale(offer.param.qp_num))
+    return receive_reject(kRejectStaleConnection, Reason(kStale, offer.param.qp_num));
   peer_->receive_reply(offer);
 }
 
@@ -233,7 +274,8 @@ void Connection::receive_reply(const Offer& offer) {
 }
 
 void Connection::send_ready() {
-  require(state_ == State::kReplyReceived);
+  require(state_ == State::kReplyReceived, "The id {}, and has no reply to confirm",
+          condition_in(state_));
   enter(State::kEstablished);
   // A peer that NOTIFY established may have disconnected before this end could hear of it.
   if (!peer_ || peer_->state_ == State::kDisconnectSent) return receive_disconnect();
@@ -243,64 +285,79 @@ void Connection::send_ready() {
 void Connection::notify(uint32_t event) {
   constexpr uint32_t kPathMigrated = 7;
   // No connection here has an alternate path to move to.
-  if (event == kPathMigrated) return require(state_ == State::kEstablished);
-  require(event == kCommunicationEstablished);
-  require(state_ != State::kEstablished, EISCONN);
-  require(state_ == State::kReplySent);
+  if (event == kPathMigrated)
+    return require(state_ == State::kEstablished,
+                   "The id {}, and IBV_EVENT_PATH_MIG needs a connection", condition_in(state_));
+  require(event == kCommunicationEstablished,
+          "event is {}, and must be IBV_EVENT_COMM_EST or IBV_EVENT_PATH_MIG", event);
+  // The handshake has won the race with the first message, as it usually does.
+  if (state_ == State::kEstablished) refuse_routinely(EISCONN, "The id is connected already");
+  require(state_ == State::kReplySent,
+          "The id {}, and IBV_EVENT_COMM_EST is for one that has just accepted",
+          condition_in(state_));
   enter(State::kEstablished);
   report(make_event(EventType::kEstablished));
 }
 
-void Connection::send_sidr_reply(uint8_t status, Bytes private_data, uint32_t qpn) {
+void Connection::send_sidr_reply(Bytes private_data, uint32_t qpn) {
   enter(State::kIdle);
-  if (peer_) peer_->receive_sidr_reply(status, private_data, qpn, id_.qkey);
+  if (peer_) peer_->receive_sidr_reply(private_data, qpn, id_.qkey);
 }
 
-void Connection::receive_sidr_reply(uint8_t status, Bytes private_data, uint32_t qpn,
-                                    uint32_t qkey) {
+void Connection::receive_sidr_reply(Bytes private_data, uint32_t qpn, uint32_t qkey) {
   if (state_ != State::kRequestSent) return;
   enter(State::kIdle);
-  Event event = make_event(EventType::kEstablished);
-  if (status != kSidrSuccess) {
-    event = make_event(EventType::kUnreachable, status);
-  } else if (id_.qkey != 0 && id_.qkey != qkey) {
-    event = make_event(EventType::kAddrError, -EINVAL);
-  } else {
-    event.param.ud.qp_num = qpn;
-    event.param.ud.qkey = id_.qkey = qkey;
-    event.param.ud.ah_attr = agreed_.address_vector;
+  if (id_.qkey != 0 && id_.qkey != qkey) {
+    Failure failure(FailureType::kAddrError, -EINVAL,
+                    Reason("The peer's Q_Key is {x}, and this id's is {x}", qkey, id_.qkey));
+    set_private_data(failure.event.param.ud, private_data, kSidrReplyData);
+    return report(failure);
   }
+  Event event = make_event(EventType::kEstablished);
+  event.param.ud.qp_num = qpn;
+  event.param.ud.qkey = id_.qkey = qkey;
+  event.param.ud.ah_attr = agreed_.address_vector;
   set_private_data(event.param.ud, private_data, kSidrReplyData);
   report(event);
 }
 
-void Connection::reject(uint8_t reason, Bytes private_data) {
-  require(private_data.size() <= (id_.is_datagram() ? kSidrReplyData : kRejectData));
-  require(try_reject(reason, private_data));
+void Connection::receive_sidr_refusal(uint8_t status, const Reason& why, Bytes private_data) {
+  if (state_ != State::kRequestSent) return;
+  enter(State::kIdle);
+  Failure failure(FailureType::kUnreachable, status, why);
+  set_private_data(failure.event.param.ud, private_data, kSidrReplyData);
+  report(failure);
 }
 
-bool Connection::try_reject(uint8_t reason, Bytes private_data) {
+void Connection::reject(uint8_t reason, Bytes private_data) {
+  require_room_for(private_data, id_.is_datagram() ? kSidrReplyData : kRejectData, "a rejection");
+  const bool rejected = try_reject(reason, Reason("The peer called rdma_reject"), private_data);
+  require(rejected, "The id {}, and has nothing to reject", condition_in(state_));
+}
+
+bool Connection::try_reject(uint8_t reason, const Reason& why, Bytes private_data) {
   if (id_.is_datagram()) {
     if (state_ != State::kRequestReceived) return false;
-    send_sidr_reply(kSidrReject, private_data);
+    enter(State::kIdle);
+    if (peer_) peer_->receive_sidr_refusal(kSidrReject, why, private_data);
     return true;
   }
   if (state_ < State::kRequestSent || state_ > State::kReplyReceived) return false;
   enter(state_ == State::kReplySent ? State::kTimewait : State::kIdle);
-  if (peer_) peer_->receive_reject(reason, private_data);
+  if (peer_) peer_->receive_reject(reason, why, private_data);
   return true;
 }
 
-void Connection::receive_reject(uint8_t reason, Bytes private_data) {
+void Connection::receive_reject(uint8_t reason, const Reason& why, Bytes private_data) {
   if (state_ < State::kRequestSent || state_ > State::kDisconnectSent) return;
   enter(state_ >= State::kReplyReceived ? State::kTimewait : State::kIdle);
-  Event event = make_event(EventType::kRejected, reason);
-  set_private_data(event.param.conn, private_data, kRejectData);
-  report(event);
+  Failure failure(FailureType::kRejected, reason, why);
+  set_private_data(failure.event.param.conn, private_data, kRejectData);
+  report(failure);
 }
 
 void Connection::disconnect() {
-  require(state_ != State::kNone);
+  require(state_ != State::kNone, "The id has neither listened nor connected");
   hang_up();
 }
 
@@ -308,14 +365,14 @@ void Connection::hang_up() {
   if (state_ == State::kEstablished) return send_disconnect();
   if (state_ != State::kDisconnectReceived) return;
   enter(State::kTimewait);
-  if (peer_ && peer_->state_ == State::kDisconnectSent) peer_->finish_disconnect(0);
+  if (peer_ && peer_->state_ == State::kDisconnectSent) peer_->finish_disconnect();
 }
 
 void Connection::send_disconnect() {
   enter(State::kDisconnectSent);
-  if (!peer_ || peer_->state_ == State::kTimewait) return finish_disconnect(0);
+  if (!peer_ || peer_->state_ == State::kTimewait) return finish_disconnect();
   // The reply waits for the peer's owner to disconnect or destroy its end.
-  timer_.start(kDeliveryTimeout, [this] { finish_disconnect(-ETIMEDOUT); });
+  timer_.start(kDeliveryTimeout, [this] { time_out_disconnect(); });
   if (peer_->state_ == State::kEstablished || peer_->state_ == State::kReplySent) {
     peer_->receive_disconnect();
   }
@@ -323,17 +380,27 @@ void Connection::send_disconnect() {
 
 void Connection::receive_disconnect() {
   enter(State::kDisconnectReceived);
-  report_disconnected(0);
+  report_disconnected();
 }
 
-void Connection::finish_disconnect(int status) {
+void Connection::finish_disconnect() {
   enter(State::kTimewait);
-  report_disconnected(status);
+  report_disconnected();
+}
+
+void Connection::time_out_disconnect() {
+  enter(State::kTimewait);
+  report(Failure(FailureType::kDisconnected, -ETIMEDOUT,
+                 Reason("The peer neither called rdma_disconnect nor destroyed its id within {} s",
+                        kDeliveryTimeout / kSecond)));
+  id_.stage = Stage::kDisconnected;
 }
 
 void Connection::abandon() {
   if (state_ == State::kNone) return;
-  if (!try_reject(state_ == State::kRequestSent ? kRejectTimeout : kRejectByConsumer)) hang_up();
+  if (!try_reject(state_ == State::kRequestSent ? kRejectTimeout : kRejectByConsumer,
+                  Reason("The peer's id went away before the connection was established")))
+    hang_up();
   enter(State::kIdle);
   if (peer_) peer_->peer_ = nullptr;
 }

@@ -62,23 +62,27 @@ class Connection {
   void send_reply(const Offer& offer);
   void receive_reply(const Offer& offer);
   void send_ready();
-  void send_sidr_reply(uint8_t status, Bytes private_data, uint32_t qpn = 0);
-  void receive_sidr_reply(uint8_t status, Bytes private_data, uint32_t qpn = 0, uint32_t qkey = 0);
-  void turn_away(uint8_t reason, uint8_t sidr_status);
-  bool try_reject(uint8_t reason, Bytes private_data = {});
-  void receive_reject(uint8_t reason, Bytes private_data = {});
+  void send_sidr_reply(Bytes private_data, uint32_t qpn);
+  void receive_sidr_reply(Bytes private_data, uint32_t qpn, uint32_t qkey);
+  // Each `why` is worded for the end that gets the event.
+  void receive_sidr_refusal(uint8_t status, const Reason& why, Bytes private_data = {});
+  void turn_away(uint8_t reason, uint8_t sidr_status, const Reason& why);
+  bool try_reject(uint8_t reason, const Reason& why, Bytes private_data = {});
+  void receive_reject(uint8_t reason, const Reason& why, Bytes private_data = {});
   void hang_up();
   void send_disconnect();
   void receive_disconnect();
-  void finish_disconnect(int status);
+  void finish_disconnect();
+  void time_out_disconnect();
 
   void agree_to(const Offer& offer);
   bool is_stale(uint32_t remote_qpn);
   void await_answer(State state);
-  void give_up();
+  void give_up(const Reason& why);
   void enter(State state);
   void report(const Event& event);
-  void report_disconnected(int status);
+  void report(const Failure& failure);
+  void report_disconnected();
 
   Id& id_;
   Connection* peer_ = nullptr;

@@ -5,8 +5,9 @@
 
 namespace runtime {
 
-ConnectionManager::ConnectionManager(FileTable& files, Port& port, ListenObserver observer)
-    : state_(new State{files, port, cm::Services(std::move(observer))}) {}
+ConnectionManager::ConnectionManager(FileTable& files, Port& port, ListenObserver observer,
+                                     Explainer* explainer)
+    : state_(new State{files, port, explainer, cm::Services(std::move(observer))}) {}
 
 ConnectionManager::~ConnectionManager() = default;
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "verbs-runtime/base/explainer.h"
 #include "verbs-runtime/base/file.h"
 #include "verbs-runtime/device/port.h"
 
@@ -15,8 +16,8 @@ class ConnectionManager {
   // Hears when a port gets its first listener, and when it loses its last.
   using ListenObserver = std::function<void(uint16_t port, bool listening)>;
 
-  // The table must be cleared before this object goes.
-  ConnectionManager(FileTable& files, Port& port, ListenObserver observer);
+  // The table must be cleared before this object goes. `explainer` may be null.
+  ConnectionManager(FileTable& files, Port& port, ListenObserver observer, Explainer* explainer);
   ~ConnectionManager();
 
   // Adds a new open file to the table, and returns the client's stand-in for it.

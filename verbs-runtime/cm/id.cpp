@@ -2,6 +2,7 @@
 #include "verbs-runtime/cm/id.h"
 
 #include "verbs-runtime/cm/channel.h"
+#include "verbs-runtime/cm/names.h"
 
 namespace runtime::cm {
 
@@ -11,7 +12,8 @@ Id::Id(Channel& owner, uint16_t space, uint8_t type)
       port_space(space),
       qp_type(type),
       starting_psn(registry.random() & kLow24) {
-  require(registry.id_count < kMaxCmIds, ENOMEM);
+  require(registry.id_count < kMaxCmIds, ENOMEM,
+          "The device has its limit of {} rdma_cm ids, counted over all processes", kMaxCmIds);
   number = registry.ids.add(this);
   ++registry.id_count;
 }
@@ -30,6 +32,17 @@ void Id::report(Event event) {
   event.uid = uid;
   event.id = number;
   channel->post(*this, event);
+}
+
+void Id::report(const Failure& failure) {
+  if (uid != 0 && registry.explainer) {
+    const auto type = static_cast<FailureType>(failure.event.event);
+    registry.explainer->tell({channel->process(),
+                              Reason("An rdma_cm id got {} with status {}", name_of(type),
+                                     static_cast<int32_t>(failure.event.status)),
+                              failure.reason});
+  }
+  report(failure.event);
 }
 
 uint32_t Id::use_default_qkey() {

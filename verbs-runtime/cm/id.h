@@ -18,10 +18,11 @@ constexpr uint32_t kMaxCmIds = 65536;
 struct ConnectionManager::State {
   FileTable& files;
   Port& port;
+  Explainer* explainer;
   cm::Services services;
-  Numbered<cm::Id> ids{0, INT32_MAX};
+  Numbered<cm::Id> ids{0, INT32_MAX, "rdma_cm ids"};
   uint32_t id_count = 0;
-  Numbered<cm::Id> memberships{0, kMaxCmIds};  // of multicast groups
+  Numbered<cm::Id> memberships{0, kMaxCmIds, "multicast memberships"};
   // A QP can be the far end of one connection at a time.
   std::map<uint32_t, cm::Connection*> by_remote_qpn{};
   std::minstd_rand random{static_cast<uint32_t>(now())};
@@ -52,6 +53,7 @@ struct Id {
 
   // Nobody hears of an id that has no uid, as a new connection has none until it is accepted.
   void report(Event event);
+  void report(const Failure& failure);
 
   bool is_datagram() const { return qp_type == IB_UVERBS_QPT_UD; }
   bool family_only() const { return afonly.value_or(afonly_by_default); }

@@ -8,6 +8,7 @@ runtime_sources += \
   verbs-runtime/cm/connection_manager.cpp verbs-runtime/cm/connection_manager.h \
   verbs-runtime/cm/id.cpp verbs-runtime/cm/id.h \
   verbs-runtime/cm/multicast.cpp verbs-runtime/cm/multicast.h \
+  verbs-runtime/cm/names.cpp verbs-runtime/cm/names.h \
   verbs-runtime/cm/path.cpp verbs-runtime/cm/path.h \
   verbs-runtime/cm/qp_attributes.cpp verbs-runtime/cm/qp_attributes.h \
   verbs-runtime/cm/queries.cpp verbs-runtime/cm/queries.h \

@@ -3,6 +3,7 @@
 #include "verbs-runtime/cm/multicast.h"
 
 #include "verbs-runtime/cm/channel.h"
+#include "verbs-runtime/cm/names.h"
 
 namespace runtime::cm {
 
@@ -10,9 +11,10 @@ namespace {
 
 Gid roce_mgid(const Address& group) {
   constexpr int kKernelNotSupported = 524;  // ENOTSUPP
-  require(!group.host().is_any());
+  require(!group.host().is_any(), "The group's address is the wildcard, which RoCE does not allow");
   // Linux 6.12 has no IPv6 groups on RoCE v2.
-  require(group.family() == AF_INET, kKernelNotSupported);
+  require(group.family() == AF_INET, kKernelNotSupported,
+          "The group {} is not IPv4, and the device has no other groups on RoCE", group);
   return group.host();
 }
 
@@ -49,7 +51,11 @@ uint16_t multicast_lid(const Id& id, const Gid& mgid) {
 }  // namespace
 
 uint32_t join(Id& id, const Address& group, uint64_t uid) {
-  require((id.stage == Stage::kBound || id.stage == Stage::kAddressResolved) && id.is_datagram());
+  require(id.stage == Stage::kBound || id.stage == Stage::kAddressResolved,
+          "The id {}, and can join a group only right after rdma_bind_addr or rdma_resolve_addr",
+          condition_in(id.stage));
+  require(id.is_datagram(),
+          "The id is not for a UD QP: a group needs a port space such as RDMA_PS_UDP");
   const Port& port = id.registry.port;
   const Gid mgid = port.is_roce() ? roce_mgid(group) : ib_mgid(id, group);
   Path path = Path::between(port, id.source_gid, mgid);
@@ -69,8 +75,9 @@ uint32_t join(Id& id, const Address& group, uint64_t uid) {
 
 uint32_t leave(Channel& channel, uint32_t membership) {
   Id* const id = channel.registry().memberships.find(membership);
-  require(id != nullptr, ENOENT);
-  require(id->channel == &channel);
+  require(id != nullptr, ENOENT, "No multicast membership has the handle {}", membership);
+  require(id->channel == &channel, "The membership with handle {} belongs to another event channel",
+          membership);
   channel.registry().memberships.remove(membership);
   channel.forget_join(membership);
   return id->memberships.extract(membership).mapped();

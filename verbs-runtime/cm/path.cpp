@@ -81,7 +81,7 @@ ib_uverbs_ah_attr Path::address_vector(const Port& port) const {
   vector.port_num = kPort;
   if (!port.is_roce() && hop_limit() == 0) return vector;
   const int index = port.index_of(source);
-  require(index >= 0, ENODEV);
+  require(index >= 0, ENODEV, "The port does not have the path's source GID, {}", source);
   vector.is_global = 1;
   destination.copy_to(vector.grh.dgid);
   vector.grh.flow_label = flow_label();

@@ -2,6 +2,8 @@
 // Follows rdma_init_qp_attr() in Linux's cma.c and ib_cm_init_qp_attr() in its cm.c.
 #include "verbs-runtime/cm/qp_attributes.h"
 
+#include "verbs-runtime/cm/names.h"
+
 namespace runtime::cm {
 
 namespace {
@@ -77,13 +79,15 @@ ib_uverbs_qp_attr qp_attributes(Id& id, uint32_t state) {
     return out;
   }
   require(progress >= (state == kQpInit ? State::kRequestSent : State::kRequestReceived) &&
-          progress <= State::kEstablished);
+              progress <= State::kEstablished,
+          "The id {}, and so has no attributes for this qp_state", condition_in(progress));
   if (state == kQpInit) {
     for_init(id, out);
   } else if (state == kQpRtr) {
     for_receiving(id, out);
   } else {
-    require(state == kQpRts);
+    require(state == kQpRts,
+            "qp_state is {}, and a connection has attributes only for INIT, RTR and RTS", state);
     for_sending(id, out);
   }
   return out;

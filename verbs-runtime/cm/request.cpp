@@ -62,7 +62,10 @@ Request::Request(const Id& sender, const Path& path, Bytes private_data)
       path_(path),
       service_id_(sender.destination.service_id(sender.port_space)),
       size_(sender.is_datagram() ? kSidrRequestData : kRequestData) {
-  require(header_size(sender) + private_data.size() <= size_);
+  require(header_size(sender) + private_data.size() <= size_,
+          "private_data_len is {}, and {} holds at most {} bytes", private_data.size(),
+          sender.is_datagram() ? "a datagram id's request" : "a connection request",
+          size_ - header_size(sender));
   std::copy(private_data.begin(), private_data.end(), data_.begin() + header_size(sender));
   if (sender.source.is_ib()) {
     data_[0] = 0;  // Linux writes the header's version even here
@@ -100,6 +103,23 @@ Id* Request::find_listener() const {
     if (listens(holder) && is_for(*holder)) return holder;
   }
   return nullptr;
+}
+
+Reason Request::why_no_listener() const {
+  const uint16_t port = sender_.destination.port();
+  const auto holders = sender_.registry.services.holders(service_id_);
+  const auto listener = std::ranges::find_if(holders, listens);
+  if (listener == holders.end()) {
+    if (holders.empty())
+      return {"Nothing listens on port {} of this port space in this uverbs-run", port};
+    return {"Port {} is bound, but rdma_listen has not been called on it", port};
+  }
+  const Id& first = **listener;
+  if (first.qp_type != 0 && first.qp_type != receiver_qp_type())
+    return {"The listener on port {} has qp_type {}, and the request needs {}", port, first.qp_type,
+            receiver_qp_type()};
+  return {"The listener on port {} is bound to {}, and the request is for {}", port, first.source,
+          sender_.destination};
 }
 
 Id* Request::create_receiver(Id& listener) const {

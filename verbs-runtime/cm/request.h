@@ -20,6 +20,8 @@ class Request {
   bool service_exists() const;
   // Null if no listener on the service takes this address and QP type.
   Id* find_listener() const;
+  // Why there is none.
+  Reason why_no_listener() const;
   // The listener's new id. Null if there is no room for it at present.
   Id* create_receiver(Id& listener) const;
   // What is left for the receiver's owner.

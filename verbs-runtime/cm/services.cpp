@@ -27,7 +27,8 @@ uint16_t claim_ib_space(Id& id) {
     address.service_id_mask |= htobe64(kPortSpaceMask);
     return space;
   }
-  refuse(EPROTONOSUPPORT);
+  refuse(EPROTONOSUPPORT, "sib_sid is {x}, which is not in the id's port space",
+         be64toh(address.service_id));
 }
 
 bool differ(const Address& one, const Address& other) {
@@ -65,17 +66,22 @@ uint16_t Services::ephemeral_port(const Id& id, uint16_t space) {
       return port;
     }
   }
-  refuse(EADDRNOTAVAIL);
+  refuse(EADDRNOTAVAIL, "All the ephemeral ports, from {} to {}, are taken", first_ephemeral_,
+         last_ephemeral_);
 }
 
 void Services::require_no_conflict(const Id& id, uint64_t service_id, bool reuse) const {
+  const auto port = static_cast<uint16_t>(service_id);
   for (const Id* other : holders(service_id)) {
     if (other == &id || (reuse && other->reuse_address)) continue;
     if (id.family_only() && other->family_only() && id.source.family() != other->source.family()) {
       continue;
     }
-    require(!id.source.is_wildcard() && !other->source.is_wildcard(), EADDRNOTAVAIL);
-    require(!id.source.same_host(other->source), EADDRINUSE);
+    require(!id.source.is_wildcard() && !other->source.is_wildcard(), EADDRNOTAVAIL,
+            "Port {} is taken: another id has it on {}, which overlaps {}", port, other->source,
+            id.source);
+    require(!id.source.same_host(other->source), EADDRINUSE,
+            "Port {} is taken: another id has it on {}", port, other->source);
   }
 }
 
@@ -85,7 +91,9 @@ void Services::bind(Id& id) {
   if (port == 0) {
     port = ephemeral_port(id, space);
   } else {
-    require(port >= IPPORT_RESERVED || geteuid() == 0, EACCES);
+    require(port >= IPPORT_RESERVED || geteuid() == 0, EACCES,
+            "Port {} is below {}, which needs uverbs-run to run as root", port,
+            static_cast<int>(IPPORT_RESERVED));
     require_no_conflict(id, service_id_of(space, port), id.reuse_address);
   }
   id.source.set_port(port);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// RC and UC: finds the peer, and acts as its responder.
-#include "verbs-runtime/device/atomics.h"
+// RC and UC: finds the peer, has it respond, and shows the traffic.
 #include "verbs-runtime/device/fabric.h"
+#include "verbs-runtime/device/names.h"
+#include "verbs-runtime/device/responder.h"
 #include "verbs-runtime/device/transports.h"
 
 namespace runtime {
@@ -12,105 +13,27 @@ uint32_t packets_in(uint32_t length, uint32_t mtu) {
   return std::max(1U, (length + mtu - 1) / mtu);
 }
 
-// Null where a packet would be dropped, or its acknowledgement would go astray.
-Qp* responder_of(const Qp& qp) {
-  const ib_uverbs_qp_dest& path = qp.attributes.dest;
-  if (!qp.fabric.is_addressed(path.dlid, path.is_global, Gid::from(path.dgid))) return nullptr;
-  Qp* peer = qp.fabric.qps.find(qp.attributes.dest_qp_num);
-  if (!peer || peer->type() != qp.type() || !peer->can_receive() ||
-      !peer->send_ring->memory().alive())
-    return nullptr;
-  if (qp.type() == IB_UVERBS_QPT_UC) return peer;
-  return peer->attributes.dest_qp_num == qp.number &&
-                 peer->attributes.rq_psn == qp.attributes.sq_psn
-             ? peer
-             : nullptr;
+// Why a packet would be dropped, or its acknowledgement would go astray.
+std::optional<Reason> why_unanswered(const Qp& qp, const Qp* peer) {
+  const ib_uverbs_modify_qp& own = qp.attributes;
+  if (auto lost =
+          qp.fabric.misaddressed(own.dest.dlid, own.dest.is_global, Gid::from(own.dest.dgid)))
+    return lost;
+  if (auto deaf = why_deaf(peer, qp, own.dest_qp_num, "dest_qp_num")) return deaf;
+  if (!peer->send_ring->memory().alive())
+    return Reason("The process of the peer, {}, has ended", peer->name_for(qp));
+  if (qp.type() == IB_UVERBS_QPT_UC) return std::nullopt;
+  const ib_uverbs_modify_qp& other = peer->attributes;
+  if (other.dest_qp_num != qp.number) {
+    return Reason("The peer, {}, has dest_qp_num {x}, and this is QP {x}", peer->name_for(qp),
+                  other.dest_qp_num, qp.number);
+  }
+  if (other.rq_psn != own.sq_psn) {
+    return Reason("sq_psn stands at {x}, and the rq_psn of the peer, {}, at {x}", own.sq_psn,
+                  peer->name_for(qp), other.rq_psn);
+  }
+  return std::nullopt;
 }
-
-class Responder {
- public:
-  Responder(Qp& qp, const WorkRequest& request) : qp_(qp), request_(request) {}
-
-  Status run(uint32_t packet_size) {
-    if (!std::exchange(qp_.heard_from_peer, true) && qp_.state() == QpState::kRtr)
-      qp_.async_events.raise(kCommunicationEstablished);
-    if (std::min(request_.length, packet_size) > qp_.mtu() && !request_.has_answer())
-      return invalid_request();
-    if (request_.is_write()) return write();
-    if (request_.is_atomic()) return atomic();
-    return request_.opcode == Opcode::kRead ? read() : send();
-  }
-
-  uint64_t original() const { return original_; }
-
- private:
-  // An unreliable responder drops a bad request and carries on.
-  Status reject(AsyncEvent event, Status status) {
-    if (qp_.type() == IB_UVERBS_QPT_RC) qp_.fail(event);
-    return status;
-  }
-  Status invalid_request() { return reject(kQpRequestError, Status::kRemoteInvalidRequest); }
-  Status access_error() { return reject(kQpAccessError, Status::kRemoteAccess); }
-
-  Status reach(uint32_t access, Spans& target) {
-    const bool has_resources = access == kRemoteWrite || qp_.attributes.max_dest_rd_atomic != 0;
-    if (!(qp_.attributes.qp_access_flags & access) || !has_resources) return invalid_request();
-    if (request_.length == 0) return Status::kOk;
-    const auto span = qp_.fabric.keys.reach(qp_.user(), request_.remote_key,
-                                            request_.remote_address, request_.length, access);
-    if (!span) return access_error();
-    target = {*span};
-    return Status::kOk;
-  }
-
-  Status settle(Fault fault, Fault own) {
-    if (fault == Fault::kNone) return Status::kOk;
-    return fault == own ? access_error() : Status::kLocalProtection;
-  }
-
-  Arrival arrival() const {
-    return {.opcode = request_.opcode,
-            .immediate = request_.opcode == Opcode::kSend ? 0 : request_.immediate,
-            .solicited = request_.solicited,
-            .source_qpn = qp_.attributes.dest_qp_num,
-            .service_level = qp_.attributes.dest.sl};
-  }
-
-  Status send() {
-    if (request_.opcode != Opcode::kSendInvalidate) return qp_.receive(request_.data, arrival());
-    Keys& keys = qp_.fabric.keys;
-    if (!keys.can_invalidate(qp_.user(), request_.immediate)) return access_error();
-    const Status status = qp_.receive(request_.data, arrival());
-    if (status == Status::kOk) keys.invalidate(qp_.user(), request_.immediate);
-    return status;
-  }
-
-  Status write() {
-    Spans target;
-    if (const Status status = reach(kRemoteWrite, target); status != Status::kOk) return status;
-    if (!request_.has_immediate()) return settle(copy(request_.data, target), Fault::kDestination);
-    Arrival notice = arrival();
-    notice.target = &target;
-    return qp_.receive(request_.data, notice);
-  }
-
-  Status read() {
-    Spans source;
-    if (const Status status = reach(kRemoteRead, source); status != Status::kOk) return status;
-    return settle(copy(source, request_.data), Fault::kSource);
-  }
-
-  Status atomic() {
-    if (request_.remote_address % sizeof original_ != 0) return invalid_request();
-    Spans target;
-    if (const Status status = reach(kRemoteAtomic, target); status != Status::kOk) return status;
-    return settle(run_atomic(request_, target[0], original_), Fault::kSource);
-  }
-
-  Qp& qp_;
-  const WorkRequest& request_;
-  uint64_t original_ = 0;
-};
 
 wire::Message message_from(const Qp& qp) {
   const ib_uverbs_qp_dest& path = qp.attributes.dest;
@@ -198,26 +121,53 @@ void show_answer(const Qp& peer, const WorkRequest& request, Status status, uint
 
 }  // namespace
 
-Status send_connected(Qp& qp, const WorkRequest& request) {
+std::optional<Reason> why_deaf(const Qp* receiver, const Qp& sender, uint32_t qpn,
+                               const char* member) {
+  if (!receiver) return Reason("{} is {x}, and no QP has that number now", member, qpn);
+  if (receiver->type() != sender.type()) {
+    return Reason("The peer, {}, is {}, and this is {}", receiver->name_for(sender),
+                  a_qp_of(receiver->type()), a_qp_of(sender.type()));
+  }
+  if (receiver->can_receive()) return std::nullopt;
+  const PeerName name = receiver->name_for(sender);
+  if (receiver->state() != QpState::kError)
+    return Reason("The peer, {}, is in {}, and receives nothing before RTR", name,
+                  name_of(receiver->state()));
+  return Reason(
+      "The peer, {}, is in ERR, {}", name,
+      receiver->was_told_to_stop() ? "where its program moved it" : "after a failure there");
+}
+
+Outcome send_connected(Qp& qp, const WorkRequest& request) {
   const bool reliable = qp.type() == IB_UVERBS_QPT_RC, watched = qp.fabric.is_watched();
   const uint32_t psn = qp.attributes.sq_psn, packets = packets_in(request.length, qp.mtu());
   const uint32_t next_psn = (psn + packets) & kLow24;
   if (watched) show_request(qp, request);
 
-  Status status = Status::kNoAnswer;
-  if (Qp* peer = responder_of(qp)) {
-    Responder responder(*peer, request);
-    status = responder.run(qp.mtu());
-    if (status == Status::kOk) {
+  Qp* peer = qp.fabric.qps.find(qp.attributes.dest_qp_num);
+  Outcome outcome;
+  if (const std::optional<Reason> silence = why_unanswered(qp, peer)) {
+    outcome = {Status::kNoAnswer, *silence};
+  } else {
+    Responder responder(*peer, qp, request);
+    outcome = responder.run();
+    if (outcome.ok()) {
       peer->attributes.rq_psn = next_psn;
       ++peer->messages_received;
     }
     if (watched && reliable)
-      show_answer(*peer, request, status, psn, packets, responder.original());
+      show_answer(*peer, request, outcome.status(), psn, packets, responder.original());
+    // A reliable sender words a missing receive only once it gives up.
+    const bool is_retried = outcome.status() == Status::kReceiverNotReady && reliable;
+    if (is_peers_doing(outcome) && !is_retried && (reliable || qp.fabric.explainer))
+      outcome = naming_peer(outcome, *peer, qp);
   }
-  if (!reliable && status != Status::kLocalProtection) status = Status::kOk;
-  if (status == Status::kOk) qp.attributes.sq_psn = next_psn;
-  return status;
+  if (!reliable && is_peers_doing(outcome)) {
+    qp.tell("A UC message from {} was dropped", outcome.reason());
+    outcome = {};
+  }
+  if (outcome.ok()) qp.attributes.sq_psn = next_psn;
+  return outcome;
 }
 
 }  // namespace runtime

@@ -2,6 +2,7 @@
 #include "verbs-runtime/device/cq.h"
 
 #include "verbs-runtime/device/fabric.h"
+#include "verbs-runtime/device/names.h"
 
 namespace runtime {
 
@@ -21,7 +22,12 @@ Cq::~Cq() {
 
 void Cq::resize(uint32_t slots, uint64_t buffer) {
   if (slots == ring_->slots()) return;
-  require(!failed_ && read_progress() && unconsumed() < std::min(slots, ring_->slots()));
+  if (failure_) refuse(EINVAL, "The CQ has failed: {}", *failure_);
+  require(read_progress().has_value(), "The CQ's doorbell record cannot be read");
+  require(unconsumed() < std::min(slots, ring_->slots()),
+          "The CQ holds {} that {} not been polled, too many to resize it from {} entries to {}",
+          Count{unconsumed(), "completion"}, unconsumed() == 1 ? "has" : "have", capacity(),
+          slots - 1);
   ring_->move(produced_, buffer, slots);
   ++produced_;
   for (uint64_t* through : {&through_any_, &through_solicited_}) {
@@ -35,21 +41,35 @@ std::optional<CompletionRing::Progress> Cq::read_progress() {
   return progress;
 }
 
-void Cq::fail() {
-  if (!std::exchange(failed_, true)) async_events.raise(kCqError);
+void Cq::fail(const Reason& reason) {
+  if (failure_) return;
+  failure_ = reason;
+  Memory& client = ring_->memory();
+  fabric_.tell(client, {client.process(),
+                        Reason("{} got {}", label(), name_of(FatalEvent::kCqError)), reason});
+  async_events.raise(FatalEvent::kCqError, reason);
 }
 
-bool Cq::add(Completion entry, bool solicited) {
-  const uint32_t slots = ring_->slots();
-  if (!failed_ && unconsumed() >= slots && (!read_progress() || unconsumed() >= slots)) fail();
-  if (failed_) return false;
+void Cq::check_room() {
+  if (!read_progress()) {
+    fail(Reason("The CQ's doorbell record cannot be read"));
+  } else if (unconsumed() >= ring_->slots()) {
+    fail(Reason(
+        "The CQ overran: its cqe is {}, and another completion came while {} had not been polled",
+        capacity(), unconsumed()));
+  }
+}
+
+const Reason* Cq::add(Completion entry, bool solicited) {
+  if (!failure_ && unconsumed() >= ring_->slots()) check_room();
+  if (failure_) return &*failure_;
 
   if (timestamps_) entry.time = now();
   if (held_.empty()) fabric_.publish_later(*this);
   held_.push_back(entry);
   through_any_ = produced_ + held_.size();
   if (solicited || entry.status != Status::kOk) through_solicited_ = through_any_;
-  return true;
+  return nullptr;
 }
 
 void Cq::publish() {
@@ -59,7 +79,7 @@ void Cq::publish() {
   if (written) {
     announce(true);
   } else {
-    fail();
+    fail(Reason("The CQ's buffer cannot be written"));
   }
 }
 

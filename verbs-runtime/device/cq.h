@@ -25,11 +25,14 @@ class Cq : public Object {
      std::unique_ptr<CompletionRing> ring);
   ~Cq() override;
 
+  const char* kind() const override { return "CQ"; }
+  Reason label() const override { return Reason("CQ {x}", number); }
+
   uint32_t capacity() const { return ring_->slots() - 1; }
   void resize(uint32_t slots, uint64_t buffer);
 
-  // Holds the entry until publish(). False if the CQ has overrun or has lost its memory.
-  bool add(Completion entry, bool solicited);
+  // Holds the entry until publish(). Returns why the CQ has failed, or null.
+  [[nodiscard]] const Reason* add(Completion entry, bool solicited);
   void publish();
   // Raises the completion event if the CQ is armed for what it holds. An entry that came before the
   // arming counts only until it is polled: a program that arms and then polls would otherwise be
@@ -42,13 +45,14 @@ class Cq : public Object {
  private:
   uint64_t unconsumed() const { return produced_ + held_.size() - consumed_; }
   std::optional<CompletionRing::Progress> read_progress();
-  void fail();
+  void check_room();
+  void fail(const Reason& reason);
 
   Fabric& fabric_;
   std::shared_ptr<Doorbells> doorbells_;
   std::unique_ptr<CompletionRing> ring_;
   bool timestamps_;
-  bool failed_ = false;
+  std::optional<Reason> failure_;
   std::vector<Completion> held_;
   // Running counts of entries. The last two end at the newest entry of their kind.
   uint64_t produced_ = 0, consumed_ = 0, through_any_ = 0, through_solicited_ = 0;

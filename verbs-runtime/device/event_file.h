@@ -7,6 +7,8 @@
 #include <deque>
 
 #include "verbs-runtime/base/file.h"
+#include "verbs-runtime/device/failure_log.h"
+#include "verbs-runtime/device/object.h"
 
 namespace runtime {
 
@@ -54,9 +56,17 @@ class EventSource {
   ~EventSource() { retire(); }
 
   bool connected() const { return file_ != nullptr; }
-  void raise(uint32_t type = 0) {
-    if (file_ && file_->post(this, cookie_, type)) ++posted_;
+  uint64_t cookie() const { return cookie_; }
+
+  // On a completion channel.
+  void raise() { post(0); }
+  void raise(AsyncEvent event) { post(event); }
+  void raise(FatalEvent event, const Reason& reason) {
+    failures_.add(static_cast<uint32_t>(event), reason);
+    post(static_cast<uint32_t>(event));
   }
+  std::optional<Reason> take_reason(uint32_t event) { return failures_.take(event); }
+
   // Ends the tie, and returns the number of events that the client has read.
   uint32_t retire() {
     if (file_ && posted_ != 0) posted_ -= file_->withdraw(this);
@@ -65,9 +75,14 @@ class EventSource {
   }
 
  private:
+  void post(uint32_t type) {
+    if (file_ && file_->post(this, cookie_, type)) ++posted_;
+  }
+
   std::shared_ptr<EventFile> file_;
   uint64_t cookie_;
   uint32_t posted_ = 0;
+  FailureLog failures_;
 };
 
 }  // namespace runtime

@@ -45,8 +45,12 @@ void Fabric::catch_up() {
   for (int round = 0; round < kRounds && run_turns(); ++round) continue;
 }
 
-bool Fabric::is_addressed(uint16_t dlid, bool global, const Gid& dgid) const {
-  return (port.is_roce() || dlid == kLid) && (!global || port.index_of(dgid) >= 0);
+std::optional<Reason> Fabric::misaddressed(uint16_t dlid, bool global, const Gid& dgid) const {
+  if (!port.is_roce() && dlid != kLid)
+    return Reason("ah_attr.dlid is {}, and the fabric's one port has LID {}", dlid, kLid);
+  if (global && port.index_of(dgid) < 0)
+    return Reason("ah_attr.grh.dgid is {}, and the fabric's one port has no such GID", dgid);
+  return std::nullopt;
 }
 
 void Fabric::show(const wire::Message& message) {

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "verbs-runtime/base/explainer.h"
 #include "verbs-runtime/device/cq.h"
 #include "verbs-runtime/device/gid_table.h"
 #include "verbs-runtime/device/keys.h"
@@ -28,8 +29,13 @@ class Fabric {
   void publish_later(Cq& cq) { unpublished_.push_back(&cq); }
   void publish();
 
-  // Whether a packet with this address reaches the port.
-  bool is_addressed(uint16_t dlid, bool global, const Gid& dgid) const;
+  // Why a packet with this address reaches no port, if it does not.
+  std::optional<Reason> misaddressed(uint16_t dlid, bool global, const Gid& dgid) const;
+
+  // Unless the client has ended: all its queues fail then, and it is none the worse.
+  void tell(Memory& client, const Incident& incident) const {
+    if (explainer && client.alive_now()) explainer->tell(incident);
+  }
 
   // Traffic is turned into frames only while somebody looks at them.
   bool is_watched() const { return capture || steering.has_sniffers(); }
@@ -44,10 +50,11 @@ class Fabric {
   Port& port;
   const Limits& limits = port.adapter.limits;
   std::function<void(Bytes)> capture;
-  Numbered<Pd> pds{limits.pds};
-  Numbered<Cq> cqs{limits.cqs};
-  Numbered<Srq> srqs{limits.srqs};
-  Numbered<Qp> qps{limits.qps};
+  Explainer* explainer = nullptr;
+  Numbered<Pd> pds{limits.pds, "PDs (max_pd)"};
+  Numbered<Cq> cqs{limits.cqs, "CQs (max_cq)"};
+  Numbered<Srq> srqs{limits.srqs, "SRQs (max_srq)"};
+  Numbered<Qp> qps{limits.qps, "QPs (max_qp)"};
   Keys keys{limits.keys};
   Steering steering;
   std::set<Doorbells*> doorbells;

@@ -22,9 +22,13 @@ void read_at(Bytes frame, size_t offset, Member& member) {
 template <class Filter>
 void read_filters(Bytes filters, Filter& value, Filter& mask) {
   const size_t size = filters.size() / 2, known = std::min(size, sizeof value);
-  require(size != 0 && size % sizeof(uint32_t) == 0);
+  require(
+      size != 0 && size % sizeof(uint32_t) == 0,
+      "A spec's size leaves {} for its val and for its mask, which must be a multiple of 4 above 0",
+      Count{size, "byte"});
   require(std::all_of(filters.begin() + size + known, filters.end(),
-                      [](uint8_t byte) { return byte == 0; }));
+                      [](uint8_t byte) { return byte == 0; }),
+          "A spec's mask has bits set past the {} bytes that the device knows", known);
   std::memcpy(&value, filters.data(), known);
   std::memcpy(&mask, filters.data() + size, known);
 }
@@ -33,12 +37,18 @@ void read_filters(Bytes filters, Filter& value, Filter& mask) {
 
 FlowMatch::FlowMatch(Bytes specs, uint32_t count) {
   for (ib_uverbs_flow_spec_hdr header{}; count != 0; --count, specs = specs.subspan(header.size)) {
-    require(specs.size() >= sizeof header);
+    require(specs.size() >= sizeof header,
+            "num_of_specs is larger than the number of specs that follow");
     read_at(specs, 0, header);
-    require(header.size >= sizeof header && header.size <= specs.size() && header.reserved == 0);
+    require(header.size >= sizeof header, "A spec's size is {}, less than its header's {} bytes",
+            header.size, sizeof header);
+    require(header.size <= specs.size(), "A spec's size is {}, and only {} bytes of specs are left",
+            header.size, specs.size());
+    require_zero(header.reserved, "A spec's reserved member");
     add(header.type, specs.first(header.size).subspan(sizeof header));
   }
-  require(specs.empty());
+  require(specs.empty(), "The flow has {} left after num_of_specs specs",
+          Count{specs.size(), "byte"});
 }
 
 void FlowMatch::add(uint32_t type, Bytes filters) {
@@ -49,11 +59,16 @@ void FlowMatch::add(uint32_t type, Bytes filters) {
   if (type == kIpv4) {
     ib_uverbs_flow_ipv4_filter value{}, mask{};
     read_filters(filters, value, mask);
-    require(mask.proto == 0 && mask.tos == 0 && mask.ttl == 0 && mask.flags == 0, EOPNOTSUPP);
+    require(mask.proto == 0 && mask.tos == 0 && mask.ttl == 0 && mask.flags == 0, EOPNOTSUPP,
+            "An IPv4 spec's mask selects proto, tos, ttl or flags, and the device matches only "
+            "src_ip and dst_ip");
     value_.ipv4 = {.src_ip = value.src_ip, .dst_ip = value.dst_ip, .proto = value_.ipv4.proto};
     mask_.ipv4 = {.src_ip = mask.src_ip, .dst_ip = mask.dst_ip, .proto = mask_.ipv4.proto};
   } else {
-    require(type == kTcp || type == kUdp, EOPNOTSUPP);
+    require(type == kTcp || type == kUdp, EOPNOTSUPP,
+            "A spec's type is {x}, and the device has only IBV_FLOW_SPEC_ETH, IBV_FLOW_SPEC_IPV4, "
+            "IBV_FLOW_SPEC_TCP and IBV_FLOW_SPEC_UDP",
+            type);
     read_filters(filters, value_.ports, mask_.ports);
     value_.ipv4.proto = type == kTcp ? IPPROTO_TCP : IPPROTO_UDP;
     mask_.ipv4.proto = UINT8_MAX;

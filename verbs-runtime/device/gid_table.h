@@ -25,9 +25,14 @@ class GidTable {
   PortAddress entry(uint32_t index) const {
     return index < size() ? port_.gids()[index % addresses()] : PortAddress{};
   }
-  PortAddress require_entry(uint32_t index) const {
-    require(index < size());
-    require(!entry(index).empty(), ENODATA);
+  // `member` is where the program gave the index.
+  void require_index(uint32_t index, const char* member) const {
+    require(index < size(), "{} is {}, and the port's gid_tbl_len is {}", member, index, size());
+  }
+  PortAddress require_entry(uint32_t index, const char* member) const {
+    require_index(index, member);
+    require(!entry(index).empty(), ENODATA, "{} is {}, and that entry of the GID table is empty",
+            member, index);
     return entry(index);
   }
 

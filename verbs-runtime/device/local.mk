@@ -8,14 +8,22 @@ runtime_sources += \
   verbs-runtime/device/doorbells.cpp verbs-runtime/device/doorbells.h \
   verbs-runtime/device/event_file.cpp verbs-runtime/device/event_file.h \
   verbs-runtime/device/fabric.cpp verbs-runtime/device/fabric.h \
+  verbs-runtime/device/failure_log.h \
   verbs-runtime/device/flow_match.cpp verbs-runtime/device/flow_match.h \
   verbs-runtime/device/gid_table.h \
+  verbs-runtime/device/key_denials.cpp \
   verbs-runtime/device/keys.cpp verbs-runtime/device/keys.h \
+  verbs-runtime/device/names.cpp verbs-runtime/device/names.h \
   verbs-runtime/device/object.h \
+  verbs-runtime/device/outcome.h \
   verbs-runtime/device/port.cpp verbs-runtime/device/port.h \
   verbs-runtime/device/qp.cpp verbs-runtime/device/qp.h \
   verbs-runtime/device/qp_attributes.cpp verbs-runtime/device/qp_attributes.h \
+  verbs-runtime/device/questions.cpp verbs-runtime/device/questions.h \
+  verbs-runtime/device/receiving.cpp \
+  verbs-runtime/device/refusals.cpp verbs-runtime/device/refusals.h \
   verbs-runtime/device/requester.cpp \
+  verbs-runtime/device/responder.cpp verbs-runtime/device/responder.h \
   verbs-runtime/device/rings.h \
   verbs-runtime/device/spans.cpp verbs-runtime/device/spans.h \
   verbs-runtime/device/srq.cpp verbs-runtime/device/srq.h \

@@ -16,8 +16,13 @@ class Object {
   Object(const Object&) = delete;
   virtual ~Object() = default;
 
-  // Whether something other than another object keeps it from being destroyed.
-  virtual bool busy() const { return false; }
+  // "MR", and "MR with lkey 0x10000".
+  virtual const char* kind() const = 0;
+  virtual Reason label() const = 0;
+
+  virtual bool holds(const Object& /*other*/) const { return false; }
+  // Refuses if something other than another object keeps it from being destroyed.
+  virtual void require_idle() const {}
 };
 
 class Pd : public Object {
@@ -26,15 +31,21 @@ class Pd : public Object {
 
   explicit Pd(Numbered<Pd>& table) : number(table, this) {}
 
+  const char* kind() const override { return "PD"; }
+  Reason label() const override { return Reason("PD {}", number); }
+
   const Number<Pd> number;
 };
 
-// The kernel's ib_event_type.
-enum AsyncEvent : uint32_t {
+// The kernel's ib_event_type, in two parts. These are raised only with a reason.
+enum class FatalEvent : uint32_t {
   kCqError = 0,
   kQpFatal = 1,
   kQpRequestError = 2,
   kQpAccessError = 3,
+};
+
+enum AsyncEvent : uint32_t {
   kCommunicationEstablished = 4,
   kSendQueueDrained = 5,
   kSrqLimitReached = 15,

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "verbs-runtime/base/error.h"
 #include "verbs-runtime/base/event_loop.h"
 #include "verbs-runtime/device/adapter.h"
 #include "verbs-runtime/wire/addresses.h"
@@ -19,6 +20,10 @@ constexpr uint8_t kPort = 1;
 constexpr uint16_t kLid = 1;
 constexpr uint32_t kPortMtu = 4096;
 constexpr uint32_t kPkeyTableSize = 1;
+
+inline void require_port(uint64_t number, const char* member) {
+  require(number == kPort, "{} is {}, and the device's only port is {}", member, number, kPort);
+}
 
 struct PortAddress {
   Gid gid;
@@ -54,6 +59,9 @@ class Port {
   };
   // Asks the machine's routes how to reach `destination`. `source` may be the wildcard.
   Resolution resolve(const Gid& source, const Gid& destination, int interface = 0);
+
+  // Why resolve() gave this error.
+  static Reason why_unresolved(int error, const Gid& source, const Gid& destination);
 
   const Adapter& adapter;
   std::function<void()> on_change;

@@ -2,8 +2,14 @@
 #include "verbs-runtime/device/qp.h"
 
 #include "verbs-runtime/device/fabric.h"
+#include "verbs-runtime/device/names.h"
 
 namespace runtime {
+
+std::string to_text(const PeerName& name) {
+  return to_text(name.process ? Reason("QP {x} of pid {}", name.qpn, *name.process)
+                              : Reason("QP {x}", name.qpn));
+}
 
 Qp::Qp(Fabric& owner, std::shared_ptr<Doorbells> doorbells, const Setup& asked,
        std::unique_ptr<SendRing> sends, std::unique_ptr<ReceiveRing> receives)
@@ -24,8 +30,17 @@ Qp::~Qp() {
   fabric.flushing.erase(this);
 }
 
-bool Qp::busy() const {
-  return fabric.steering.is_member(*this);
+bool Qp::holds(const Object& other) const {
+  return &other == setup.pd.get() || &other == setup.send_cq.get() ||
+         &other == setup.receive_cq.get() || &other == setup.srq.get();
+}
+
+void Qp::require_idle() const {
+  fabric.steering.require_no_groups(*this);
+}
+
+PeerName Qp::name_for(const Qp& reader) const {
+  return {number, process() == reader.process() ? std::nullopt : std::optional(process())};
 }
 
 ib_uverbs_qp_cap Qp::capacity() const {
@@ -40,16 +55,30 @@ uint32_t Qp::mtu() const {
 }
 
 void Qp::enter(QpState state) {
+  const bool has_stopped = state_ >= QpState::kSqe;
+  if (state == QpState::kError && !has_stopped) stopped_by_.reset();
+  move_to(state);
+}
+
+void Qp::stop(QpState state, const Incident& cause) {
+  if (state_ < QpState::kSqe) stopped_by_ = std::make_unique<Incident>(cause);
+  move_to(state);
+}
+
+void Qp::move_to(QpState state) {
   if (state == state_) return;
   state_ = state;
   retry.timer.cancel();
-  retry.unanswered = retry.not_ready = 0;
+  retry.start_afresh();
   if (state == QpState::kReset) {
     send_ring->reset();
     receive_ring_->reset();
     attributes = {};
     messages_received = 0;
     heard_from_peer = false;
+    // The provider takes its completions out of the CQ.
+    failed_completions_.clear();
+    stopped_by_.reset();
     fabric.flushing.erase(this);
   }
   if (state == QpState::kError) {
@@ -63,109 +92,72 @@ void Qp::enter(QpState state) {
   if (takes_requests()) wake();
 }
 
-void Qp::fail(AsyncEvent event) {
+void Qp::fail(FatalEvent event, const Reason& reason) {
   if (state_ == QpState::kError) return;
-  async_events.raise(event);
-  enter(QpState::kError);
+  const Incident incident{process(), Reason("{} got {}", label(), name_of(event)), reason};
+  fabric.tell(send_ring->memory(), incident);
+  async_events.raise(event, reason);
+  stop(QpState::kError, incident);
+}
+
+void Qp::tell(Wording<1> what, const Reason& why) const {
+  if (fabric.explainer) fabric.tell(send_ring->memory(), {process(), Reason(what, label()), why});
+}
+
+Finding Qp::explain_completion(uint32_t status) {
+  if (status != static_cast<uint32_t>(Status::kFlushed)) return {failed_completions_.take(status)};
+  if (stopped_by_)
+    return {Reason("The QP stopped when {}: {}", stopped_by_->what, stopped_by_->why)};
+  if (state_ == QpState::kError) return {Reason("ibv_modify_qp moved the QP to ERR"), true};
+  return {};
 }
 
 void Qp::wake() {
   if (!std::exchange(awake, true)) fabric.give_turn(number);
 }
 
-void Qp::complete(Cq& cq, Completion entry, bool solicited) {
+bool Qp::complete(Cq& cq, Completion entry, bool solicited) {
   entry.qpn = number;
-  if (!cq.add(entry, solicited)) fail(kQpFatal);
+  const Reason* failure = cq.add(entry, solicited);
+  if (failure && state_ != QpState::kError)
+    fail(FatalEvent::kQpFatal, Reason("The QP's {} has failed: {}",
+                                      entry.of_send_queue ? "send_cq" : "recv_cq", *failure));
+  return !failure;
 }
 
-void Qp::finish_request(const WorkRequest& request, Status status) {
-  if (request.signalled || status != Status::kOk) {
-    complete(*setup.send_cq,
-             {.of_send_queue = true,
-              .status = status,
-              .opcode = request.opcode,
-              .index = send_ring->index(),
-              .length = request.length},
-             false);
+void Qp::complete_in_error(Cq& cq, Completion entry, const Outcome& outcome) {
+  entry.status = outcome;
+  const bool delivered = complete(cq, entry, false);
+  if (outcome.status() == Status::kFlushed) {
+    if (delivered && stopped_by_ && fabric.explainer) fabric.explainer->count_flush(*stopped_by_);
+    return;
+  }
+  const Incident incident{
+      process(),
+      Reason("{} on {} failed with {}", entry.of_send_queue ? name_of(entry.opcode) : "A receive",
+             label(), name_of(outcome.status())),
+      outcome.reason()};
+  fabric.tell(send_ring->memory(), incident);
+  if (delivered) failed_completions_.add(static_cast<uint32_t>(outcome.status()), outcome.reason());
+  if (!entry.of_send_queue) {
+    stop(QpState::kError, incident);
+  } else if (state_ == QpState::kRts) {
+    stop(type() == IB_UVERBS_QPT_RC ? QpState::kError : QpState::kSqe, incident);
+  }
+}
+
+void Qp::finish_request(const WorkRequest& request, const Outcome& outcome) {
+  const Completion entry{.of_send_queue = true,
+                         .opcode = request.opcode,
+                         .index = send_ring->index(),
+                         .length = request.length};
+  if (!outcome.ok()) {
+    complete_in_error(*setup.send_cq, entry, outcome);
+  } else if (request.signalled) {
+    complete(*setup.send_cq, entry, false);
   }
   send_ring->pop();
-  retry.unanswered = retry.not_ready = 0;
-  if (status != Status::kOk && state_ == QpState::kRts)
-    enter(type() == IB_UVERBS_QPT_RC ? QpState::kError : QpState::kSqe);
-}
-
-void Qp::finish_receive(uint32_t index, Status status) {
-  complete(*setup.receive_cq, {.status = status, .index = index}, false);
-  enter(QpState::kError);
-}
-
-bool Qp::flush_receives() {
-  ReceiveRequest request;
-  uint32_t flushed = 0;
-  for (; flushed < receive_ring_->capacity() &&
-         receive_ring_->take(request) == ReceiveRing::Taken::kEntry;
-       ++flushed) {
-    finish_receive(request.index, Status::kFlushed);
-  }
-  return flushed != 0;
-}
-
-// Like hardware, looks at no more of the list than the message reaches.
-Status Qp::scatter_list(const ReceiveRequest& request, uint64_t length, Spans& list) const {
-  const KeyUser owner{setup.srq ? setup.srq->pd.get() : setup.pd.get(), number};
-  for (const ScatterEntry& entry : std::span(request.entries, request.count)) {
-    const uint64_t part = std::min<uint64_t>(length, entry.length);
-    if (part == 0) continue;
-    const auto span = fabric.keys.reach(owner, entry.key, entry.address, part, kLocalWrite);
-    if (!span) return Status::kLocalProtection;
-    list.push_back(*span);
-    length -= part;
-  }
-  return length == 0 ? Status::kOk : Status::kLocalLength;
-}
-
-Status Qp::receive(const Spans& data, const Arrival& arrival) {
-  ReceiveRequest request;
-  const ReceiveRing::Taken taken =
-      setup.srq ? setup.srq->take(request) : receive_ring_->take(request);
-  if (taken == ReceiveRing::Taken::kEmpty) return Status::kReceiverNotReady;
-  if (taken == ReceiveRing::Taken::kFault) {
-    fail(kQpFatal);
-    return Status::kNoAnswer;
-  }
-
-  const uint64_t length = arrival.skipped + length_of(data);
-  Spans list = arrival.target ? *arrival.target : Spans();
-  Status status = arrival.target ? Status::kOk : scatter_list(request, length, list);
-  if (arrival.skipped != 0) list = slice(list, arrival.skipped, length);
-  const Fault fault = status == Status::kOk ? copy(data, list) : Fault::kNone;
-  if (fault == Fault::kDestination) status = Status::kLocalProtection;
-  if (status != Status::kOk) {
-    finish_receive(request.index, status);
-    return status == Status::kLocalLength ? Status::kRemoteInvalidRequest
-                                          : Status::kRemoteOperation;
-  }
-  if (fault == Fault::kSource) {
-    // The sender's fault must not cost the receiver its entry.
-    if (setup.srq) {
-      setup.srq->put_back(request);
-    } else {
-      receive_ring_->put_back(request);
-    }
-    return Status::kLocalProtection;
-  }
-
-  complete(*setup.receive_cq,
-           {.opcode = arrival.opcode,
-            .index = request.index,
-            .length = static_cast<uint32_t>(length),
-            .immediate = arrival.immediate,
-            .source_qpn = arrival.source_qpn,
-            .source_lid = fabric.port.is_roce() ? uint16_t{0} : kLid,
-            .service_level = arrival.service_level,
-            .has_grh = arrival.has_grh},
-           arrival.solicited);
-  return Status::kOk;
+  retry.start_afresh();
 }
 
 }  // namespace runtime

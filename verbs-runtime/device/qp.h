@@ -2,16 +2,26 @@
 // A queue pair: its queues, its state and its completions.
 #pragma once
 
+#include "verbs-runtime/base/explainer.h"
 #include "verbs-runtime/device/cq.h"
 #include "verbs-runtime/device/keys.h"
+#include "verbs-runtime/device/questions.h"
 #include "verbs-runtime/device/srq.h"
 
 namespace runtime {
 
 enum class QpState : uint8_t { kReset, kInit, kRtr, kRts, kSqd, kSqe, kError };
 
+// "QP 0x48", and its pid if that is not the reader's own.
+struct PeerName {
+  uint32_t qpn;
+  std::optional<uint32_t> process;
+};
+std::string to_text(const PeerName& name);
+
 // What a receive completion tells, besides its length.
 struct Arrival {
+  const Qp* sender = nullptr;  // none for a frame
   Opcode opcode = Opcode::kSend;
   uint32_t immediate = 0;
   bool solicited = false;
@@ -41,7 +51,12 @@ class Qp : public Object {
      std::unique_ptr<SendRing> sends, std::unique_ptr<ReceiveRing> receives);
   ~Qp() override;
 
-  bool busy() const override;
+  const char* kind() const override { return "QP"; }
+  Reason label() const override { return Reason("QP {x}", number); }
+  bool holds(const Object& other) const override;
+  void require_idle() const override;
+  PeerName name_for(const Qp& reader) const;
+
   ib_uverbs_qp_type type() const { return static_cast<ib_uverbs_qp_type>(setup.type); }
   KeyUser user() const { return {setup.pd.get(), number}; }
   ib_uverbs_qp_cap capacity() const;
@@ -50,18 +65,25 @@ class Qp : public Object {
   QpState state() const { return state_; }
   bool can_receive() const { return state_ >= QpState::kRtr && state_ != QpState::kError; }
   bool takes_requests() const { return state_ == QpState::kRts || state_ >= QpState::kSqe; }
+  // As the program asks.
   void enter(QpState state);
   // Enters the error state for a cause that no completion reports.
-  void fail(AsyncEvent event);
+  void fail(FatalEvent event, const Reason& reason);
+  // For the oldest completion with this ibv_wc_status that has not been asked about.
+  Finding explain_completion(uint32_t status);
+  // Whether the program itself has moved it to the error state.
+  bool was_told_to_stop() const { return state_ == QpState::kError && !stopped_by_; }
+  // Of what no completion or event reports. The QP's name fills the gap.
+  void tell(Wording<1> what, const Reason& why) const;
 
   // Asks the fabric for a turn.
   void wake();
   bool waits_for_doorbell() const { return takes_requests() && !awake && !retry.timer.running(); }
 
   // Completes the request at the head of the send queue.
-  void finish_request(const WorkRequest& request, Status status);
-  // Fills the next posted receive. The status is the sender's.
-  Status receive(const Spans& data, const Arrival& arrival);
+  void finish_request(const WorkRequest& request, const Outcome& outcome);
+  // Fills the next posted receive. The outcome is the sender's, and is worded for it.
+  Outcome receive(const Spans& data, const Arrival& arrival);
   // False if there was nothing to flush.
   bool flush_receives();
 
@@ -80,16 +102,34 @@ class Qp : public Object {
   struct Retry {
     Timer timer;
     uint32_t unanswered = 0, not_ready = 0;
+    std::optional<Reason> silence{};  // why the latest had no answer
+
+    void start_afresh() {
+      unanswered = not_ready = 0;
+      silence.reset();
+    }
   } retry;
 
  private:
-  void complete(Cq& cq, Completion entry, bool solicited);
-  void finish_receive(uint32_t index, Status status);
-  Status scatter_list(const ReceiveRequest& request, uint64_t length, Spans& list) const;
+  uint32_t process() const { return send_ring->memory().process(); }
+  void move_to(QpState state);
+  void stop(QpState state, const Incident& cause);
+  // False if the CQ has failed.
+  bool complete(Cq& cq, Completion entry, bool solicited);
+  // Also stops the QP, unless it is a flush.
+  void complete_in_error(Cq& cq, Completion entry, const Outcome& outcome);
+  // Both tell the receiver, and return what the sender is told.
+  Outcome fill(const ReceiveRequest& request, const Spans& data, const Arrival& arrival);
+  Outcome scatter_list(const ReceiveRequest& request, uint64_t length, const Arrival& arrival,
+                       Spans& list);
+  void fail_receive(const ReceiveRequest& request, const Outcome& outcome);
 
   std::shared_ptr<Doorbells> doorbells_;
   std::unique_ptr<ReceiveRing> receive_ring_;  // of no size with an SRQ
   QpState state_ = QpState::kReset;
+  FailureLog failed_completions_;
+  // What last took it out of service, unless the program did.
+  std::unique_ptr<Incident> stopped_by_;
 };
 
 }  // namespace runtime

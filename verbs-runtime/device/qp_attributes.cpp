@@ -2,6 +2,7 @@
 #include "verbs-runtime/device/qp_attributes.h"
 
 #include "verbs-runtime/device/fabric.h"
+#include "verbs-runtime/device/names.h"
 
 namespace runtime {
 
@@ -73,8 +74,18 @@ constexpr Transition kTransitions[] = {
     {kSqe, kRts, {}, {0, kCurrentState | kAccess}, {0, kCurrentState | kQkey}, {}},
 };
 
-Rule rule_for(ib_uverbs_qp_type type, QpState from, QpState to) {
-  if (to == kReset || (to == kError && from != kReset)) return {};
+Reason no_such_transition(QpState from, QpState to) {
+  std::vector<std::string> allowed{name_of(kReset)};
+  for (const Transition& transition : kTransitions) {
+    if (transition.from == from) allowed.emplace_back(name_of(transition.to));
+  }
+  if (from != kReset) allowed.emplace_back(name_of(kError));
+  return {"The QP is in {}, and cannot go to {}: from there it can reach only {}", name_of(from),
+          name_of(to), listed(allowed)};
+}
+
+std::optional<Rule> rule_for(ib_uverbs_qp_type type, QpState from, QpState to) {
+  if (to == kReset || (to == kError && from != kReset)) return Rule{};
   for (const Transition& transition : kTransitions) {
     if (transition.from != from || transition.to != to) continue;
     switch (type) {
@@ -88,55 +99,101 @@ Rule rule_for(ib_uverbs_qp_type type, QpState from, QpState to) {
         return transition.raw;
     }
   }
-  refuse(EINVAL);
+  return std::nullopt;
+}
+
+void check_mask(const Qp& qp, uint32_t mask, QpState next) {
+  // Forgetting this bit asks for another transition than the one that was meant.
+  const auto refuse_as = [&](const Reason& reason) {
+    if (mask & kState) throw Refusal{EINVAL, reason};
+    refuse(EINVAL, "attr_mask lacks IBV_QP_STATE, so the state stays as it is; {}", reason);
+  };
+  const std::optional<Rule> rule = rule_for(qp.type(), qp.state(), next);
+  if (!rule) return refuse_as(no_such_transition(qp.state(), next));
+  const uint32_t missing = rule->required & ~mask,
+                 extra = mask & ~(rule->required | rule->optional | kState);
+  if (missing == 0 && extra == 0) return;
+
+  const Reason step("{} to {} on {}", name_of(qp.state()), name_of(next), a_qp_of(qp.type()));
+  const Reason lacks("needs {}, which attr_mask lacks", qp_attribute_flags(missing));
+  const Reason has("does not allow {}, which attr_mask has", qp_attribute_flags(extra));
+  if (missing != 0 && extra != 0) return refuse_as(Reason("{} {}, and {}", step, lacks, has));
+  refuse_as(Reason("{} {}", step, missing != 0 ? lacks : has));
 }
 
 void check_path(Port& port, const ib_uverbs_qp_dest& path, bool connected) {
-  require(path.port_num == kPort && (path.is_global || !port.is_roce()));
+  require(
+      path.is_global || !port.is_roce(),
+      "ah_attr.is_global is 0, and a RoCE port needs a GRH: set it to 1, and fill in ah_attr.grh");
   if (!path.is_global) return;
-  const Gid source = GidTable(port).require_entry(path.sgid_index).gid;
+  const Gid source = GidTable(port).require_entry(path.sgid_index, "ah_attr.grh.sgid_index").gid;
   const Gid destination = Gid::from(path.dgid);
   if (!connected || !port.is_roce() || port.has_ip(destination) || destination.is_multicast())
     return;
   if (destination.is_link_local() && GidTable(port).is_roce_v1(path.sgid_index)) return;
-  if (const int error = port.resolve(source, destination).error) refuse(error);
+  if (const int error = port.resolve(source, destination).error) {
+    refuse(error, "ah_attr.grh.dgid cannot be reached from ah_attr.grh.sgid_index {}: {}",
+           path.sgid_index, Port::why_unresolved(error, source, destination));
+  }
 }
 
 // What the core checks, before the driver sees the request.
 void check_as_core(Qp& qp, const ib_uverbs_modify_qp& request) {
   constexpr uint32_t kControlledQkey = 1U << 31;
   const uint32_t mask = request.attr_mask;
-  require(!(mask & kPortNumber) || request.port_num == kPort);
-  require(!(mask & kPath) || request.dest.port_num == kPort);
-  require(!(mask & kAlternatePath) ||
-          (request.alt_port_num == kPort && request.alt_dest.port_num == kPort));
-  require(!(mask & kCurrentState) || request.cur_qp_state <= static_cast<uint8_t>(kError));
-  require(!(mask & kState) || request.qp_state <= static_cast<uint8_t>(kError));
-  require(!(mask & kQkey) || !(request.qkey & kControlledQkey), EPERM);
+  if (mask & kPortNumber) require_port(request.port_num, "port_num");
+  if (mask & kPath) require_port(request.dest.port_num, "ah_attr.port_num");
+  if (mask & kAlternatePath) {
+    require_port(request.alt_port_num, "alt_port_num");
+    require_port(request.alt_dest.port_num, "alt_ah_attr.port_num");
+  }
+  require(!(mask & kCurrentState) || request.cur_qp_state <= static_cast<uint8_t>(kError),
+          "cur_qp_state is {}, which is no state of a QP", request.cur_qp_state);
+  require(!(mask & kState) || request.qp_state <= static_cast<uint8_t>(kError),
+          "qp_state is {}, which is no state of a QP", request.qp_state);
+  require(!(mask & kQkey) || !(request.qkey & kControlledQkey), EPERM,
+          "qkey is {x}, and one with the top bit set is only for privileged programs",
+          request.qkey);
   if (mask & kPath)
     check_path(qp.fabric.port, request.dest,
                qp.type() == IB_UVERBS_QPT_RC || qp.type() == IB_UVERBS_QPT_UC);
-  require(!(mask & kAlternatePath) || !qp.fabric.port.is_roce());
+  require(!(mask & kAlternatePath) || !qp.fabric.port.is_roce(),
+          "attr_mask has IBV_QP_ALT_PATH, and RoCE has no alternate paths");
 }
 
 void check_as_driver(const Qp& qp, const ib_uverbs_modify_qp& request, QpState next) {
   constexpr uint8_t kLargestMtu = 5;
   const uint32_t mask = request.attr_mask;
-  require(!(mask & kCurrentState) || static_cast<QpState>(request.cur_qp_state) == qp.state());
-  const Rule rule = rule_for(qp.type(), qp.state(), next);
-  require((mask & rule.required) == rule.required &&
-          !(mask & ~(rule.required | rule.optional | kState)));
-  require(!(mask & kPortNumber) || qp.type() != IB_UVERBS_QPT_RAW_PACKET ||
-          qp.fabric.port.is_roce());
-  require(!(mask & kPkey) || request.pkey_index < kPkeyTableSize);
-  require(!(mask & kInitiatorDepth) || request.max_rd_atomic <= qp.fabric.limits.initiator_depth);
-  require(!(mask & kResponderResources) ||
-          request.max_dest_rd_atomic <= qp.fabric.limits.responder_resources);
-  require(!(mask & kMtu) || (request.path_mtu >= 1 && request.path_mtu <= kLargestMtu));
+  const Limits& limits = qp.fabric.limits;
+  if (const auto claimed = static_cast<QpState>(request.cur_qp_state);
+      mask & kCurrentState && claimed != qp.state())
+    refuse(EINVAL, "cur_qp_state is {}, and the QP is in {}", name_of(claimed),
+           name_of(qp.state()));
+  check_mask(qp, mask, next);
+  require(
+      !(mask & kPortNumber) || qp.type() != IB_UVERBS_QPT_RAW_PACKET || qp.fabric.port.is_roce(),
+      "port_num names an InfiniBand port, and a raw packet QP needs Ethernet");
+  require(!(mask & kPkey) || request.pkey_index < kPkeyTableSize,
+          "pkey_index is {}, and the port's pkey_tbl_len is {}", request.pkey_index,
+          kPkeyTableSize);
+  if (mask & kInitiatorDepth)
+    require_within(request.max_rd_atomic, "max_rd_atomic", limits.initiator_depth,
+                   "max_qp_init_rd_atom");
+  if (mask & kResponderResources) {
+    require_within(request.max_dest_rd_atomic, "max_dest_rd_atomic", limits.responder_resources,
+                   "max_qp_rd_atom");
+  }
+  require(!(mask & kMtu) || (request.path_mtu >= 1 && request.path_mtu <= kLargestMtu),
+          "path_mtu is {}, and must be an ibv_mtu, from IBV_MTU_256 (1) to IBV_MTU_4096 (5)",
+          request.path_mtu);
   // There is one path, and nothing to migrate to. A state that is not known is ignored.
   constexpr uint8_t kRearm = 1, kArmed = 2;
   const bool arms = request.path_mig_state == kRearm || request.path_mig_state == kArmed;
-  require(!(mask & kAlternatePath) && !(mask & kMigration && arms), EOPNOTSUPP);
+  require(!(mask & kAlternatePath), EOPNOTSUPP,
+          "attr_mask has IBV_QP_ALT_PATH, and the device has no alternate paths");
+  require(!(mask & kMigration && arms), EOPNOTSUPP,
+          "path_mig_state is {}, and the device has no alternate paths",
+          request.path_mig_state == kRearm ? "IBV_MIG_REARM" : "IBV_MIG_ARMED");
 }
 
 void store(ib_uverbs_modify_qp& stored, const ib_uverbs_modify_qp& request) {

@@ -19,7 +19,8 @@ Nanoseconds rnr_delay(uint8_t code) {
 }
 
 // Starts the wait before another attempt, if the QP allows one.
-bool retry_later(Qp& qp, Status status) {
+bool retry_later(Qp& qp, const Outcome& outcome) {
+  const Status status = outcome.status();
   constexpr uint8_t kForEver = 7;
   const ib_uverbs_modify_qp& limits = qp.attributes;
   Nanoseconds delay = 0;
@@ -34,6 +35,10 @@ bool retry_later(Qp& qp, Status status) {
   } else if (status == Status::kNoAnswer) {
     delay = limits.timeout == 0 ? kSecond : Nanoseconds{4096} << limits.timeout;
     if (limits.timeout != 0) ++qp.retry.unanswered;
+    if (limits.timeout == 0 && !qp.retry.silence)
+      qp.tell("A request on {} will wait for ever unless its peer answers, as timeout is 0",
+              outcome.reason());
+    qp.retry.silence = outcome.reason();
   } else {
     return false;
   }
@@ -41,15 +46,23 @@ bool retry_later(Qp& qp, Status status) {
   return true;
 }
 
-Status execute(Qp& qp, const WorkRequest& request) {
+Outcome invalidate(Qp& qp, uint32_t key) {
   Keys& keys = qp.fabric.keys;
+  const KeyUse use{qp.user(), key};
+  if (const Denial denial = keys.check_invalidation(use); denial != Denial::kNone)
+    return {Status::kBindError, keys.explain(denial, use, "invalidate_rkey", Side::kOwn)};
+  keys.invalidate(key);
+  return {};
+}
+
+Outcome execute(Qp& qp, const WorkRequest& request) {
   switch (request.opcode) {
     case Opcode::kNop:
-      return Status::kOk;
+      return {};
     case Opcode::kBind:
-      return keys.bind(qp.user(), request.bind) ? Status::kOk : Status::kBindError;
+      return qp.fabric.keys.bind(qp.user(), request.bind);
     case Opcode::kLocalInvalidate:
-      return keys.invalidate(qp.user(), request.immediate) ? Status::kOk : Status::kBindError;
+      return invalidate(qp, request.immediate);
     default:
       break;
   }
@@ -58,20 +71,21 @@ Status execute(Qp& qp, const WorkRequest& request) {
   return send_connected(qp, request);
 }
 
-// False if the request stays at the head of the queue.
-bool run_request(Qp& qp, WorkRequest& request) {
-  Status status = Status::kFlushed;
-  if (qp.state() == QpState::kRts) {
-    status = prepare_request(qp, request);
-    if (qp.retry.unanswered > qp.attributes.retry_cnt) {
-      status = Status::kNoAnswer;
-    } else if (status == Status::kOk) {
-      status = execute(qp, request);
-      if (qp.state() == QpState::kRts && retry_later(qp, status)) return false;
-    }
-  }
-  qp.finish_request(request, status);
-  return true;
+// Empty if the request stays at the head of the queue.
+std::optional<Outcome> attempt(Qp& qp, WorkRequest& request) {
+  if (qp.state() != QpState::kRts) return Outcome(Status::kFlushed, "The QP has stopped");
+  const ib_uverbs_modify_qp& limits = qp.attributes;
+  const Outcome prepared = prepare_request(qp, request);
+  if (qp.retry.silence && qp.retry.unanswered > limits.retry_cnt)
+    return Outcome(Status::kNoAnswer, *qp.retry.silence);
+  if (!prepared.ok()) return prepared;
+
+  const Outcome outcome = execute(qp, request);
+  if (qp.state() == QpState::kRts && retry_later(qp, outcome)) return std::nullopt;
+  if (outcome.status() != Status::kReceiverNotReady) return outcome;
+  return Outcome(outcome.status(), "{} at the peer, {}, and rnr_retry is {}",
+                 outcome.reason().text(), qp.fabric.qps.find(limits.dest_qp_num)->name_for(qp),
+                 limits.rnr_retry);
 }
 
 }  // namespace
@@ -79,11 +93,15 @@ bool run_request(Qp& qp, WorkRequest& request) {
 void run_requests(Qp& qp) {
   if (!qp.takes_requests() || qp.retry.timer.running()) return;
   SendRing::Batch batch = qp.send_ring->fetch();
-  if (batch.fault) qp.fail(kQpFatal);
+  if (batch.fault)
+    qp.fail(FatalEvent::kQpFatal,
+            Reason("The send queue cannot be read at {x}", qp.send_ring->telltale_address()));
 
   for (uint64_t moved = 0; batch.requests != 0 && moved < kBytesPerTurn; --batch.requests) {
     WorkRequest request;
-    if (!run_request(qp, request)) return;
+    const std::optional<Outcome> outcome = attempt(qp, request);
+    if (!outcome) return;
+    qp.finish_request(request, *outcome);
     moved += request.length;
   }
   if (batch.more || batch.requests != 0) qp.wake();

@@ -29,13 +29,14 @@ class SendRing {
   // Copies some of the posted requests. The copy lasts until the next fetch() of any queue.
   virtual Batch fetch() = 0;
   // Both act on the request at the head, which must have been fetched.
-  virtual Status decode(ib_uverbs_qp_type type, WorkRequest& request) const = 0;
+  virtual Outcome decode(ib_uverbs_qp_type type, WorkRequest& request) const = 0;
   virtual void pop() = 0;
 };
 
 class ReceiveRing {
  public:
-  enum class Taken { kEntry, kEmpty, kFault };
+  // kOverfull: the client claims more entries than there is room for.
+  enum class Taken { kEntry, kEmpty, kUnreadable, kOverfull };
 
   virtual ~ReceiveRing() = default;
 
@@ -64,6 +65,7 @@ class CompletionRing {
 
   virtual ~CompletionRing() = default;
 
+  virtual Memory& memory() const = 0;
   virtual uint32_t slots() const = 0;
   virtual std::optional<Progress> progress(uint64_t produced) const = 0;
   // The client sees all of them or none. False if the memory has gone.

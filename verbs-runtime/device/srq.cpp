@@ -12,7 +12,7 @@ Srq::Srq(Fabric& fabric, const Setup& setup, std::unique_ptr<ReceiveRing> ring)
       ring_(std::move(ring)) {}
 
 void Srq::arm(uint32_t limit) {
-  require(limit <= max_wr());
+  require(limit <= max_wr(), "srq_limit is {}, and the SRQ's max_wr is {}", limit, max_wr());
   limit_ = limit;
 }
 

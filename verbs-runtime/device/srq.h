@@ -22,6 +22,10 @@ class Srq : public Object {
 
   Srq(Fabric& fabric, const Setup& setup, std::unique_ptr<ReceiveRing> ring);
 
+  const char* kind() const override { return "SRQ"; }
+  Reason label() const override { return Reason("SRQ {x}", number); }
+  bool holds(const Object& other) const override { return &other == pd.get(); }
+
   uint32_t max_wr() const { return ring_->capacity(); }
   uint32_t max_sge() const { return ring_->list_length(); }
   uint32_t limit() const { return limit_; }

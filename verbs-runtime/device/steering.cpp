@@ -2,14 +2,22 @@
 #include "verbs-runtime/device/steering.h"
 
 #include "verbs-runtime/device/fabric.h"
-#include "verbs-runtime/device/qp.h"
+#include "verbs-runtime/device/names.h"
 
 namespace runtime {
 
 namespace {
 
 void hand_frame(Qp& qp, const Spans& frame) {
-  if (qp.can_receive()) qp.receive(frame, {});
+  if (!qp.can_receive()) {
+    if (qp.fabric.explainer)
+      qp.tell("A frame for {} was dropped", Reason("The QP is in {}", name_of(qp.state())));
+    return;
+  }
+  const Outcome outcome = qp.receive(frame, {});
+  // The QP hears of any other failure by itself.
+  if (outcome.status() == Status::kReceiverNotReady)
+    qp.tell("A frame for {} was dropped", outcome.reason());
 }
 
 }  // namespace
@@ -23,9 +31,16 @@ Flow::Flow(Steering& steering, std::shared_ptr<Qp> qp, const ib_uverbs_flow_attr
       traps_(!(attributes.flags & kDontTrap)),
       match_(specs, attributes.num_of_specs) {
   constexpr uint16_t kLowestPriority = 0xfff;
-  require(qp_->type() == IB_UVERBS_QPT_RAW_PACKET && !(attributes.flags & ~kDontTrap), EOPNOTSUPP);
-  require(kind_ <= kSniffer && priority_ <= kLowestPriority);
-  require(steering.sniffers_.size() + steering.flows_.size() < qp_->fabric.limits.flows, ENOMEM);
+  require(qp_->type() == IB_UVERBS_QPT_RAW_PACKET, EOPNOTSUPP,
+          "The device has flows only for raw packet QPs, and this is {}", a_qp_of(qp_->type()));
+  require(!(attributes.flags & ~kDontTrap), EOPNOTSUPP,
+          "flags is {x}, and the device has only IBV_FLOW_ATTR_FLAGS_DONT_TRAP", attributes.flags);
+  require(kind_ <= kSniffer, "type is {}, which is no ibv_flow_attr_type", kind_);
+  require(priority_ <= kLowestPriority, "priority is {}, and can be at most {}", priority_,
+          kLowestPriority);
+  require(steering.sniffers_.size() + steering.flows_.size() < qp_->fabric.limits.flows, ENOMEM,
+          "The device has its limit of {} flows, counted over all processes",
+          qp_->fabric.limits.flows);
   const auto tried_before = [](const Flow* one, const Flow* other) {
     return std::pair(one->kind_ != kNormal, one->priority_) <
            std::pair(other->kind_ != kNormal, other->priority_);
@@ -38,14 +53,30 @@ Flow::~Flow() {
   std::erase(kind_ == kSniffer ? steering_.sniffers_ : steering_.flows_, this);
 }
 
+Reason Flow::label() const {
+  return {"A flow of priority {}", priority_};
+}
+
+bool Flow::holds(const Object& other) const {
+  return &other == qp_.get();
+}
+
 void Steering::join(Qp& qp, const Gid& group, uint16_t lid) {
   constexpr uint16_t kPermissiveLid = 0xffff;
-  require(group.is_multicast() && qp.type() == IB_UVERBS_QPT_UD);
-  require(qp.fabric.port.is_roce() || (lid >= kFirstMulticastLid && lid != kPermissiveLid));
-  require(groups_.contains(group) || groups_.size() < qp.fabric.limits.multicast_groups, ENOMEM);
+  require(group.is_multicast(), "gid is {}, which is no multicast address", group);
+  require(qp.type() == IB_UVERBS_QPT_UD, "Only a UD QP can join a multicast group, and this is {}",
+          a_qp_of(qp.type()));
+  require(qp.fabric.port.is_roce() || (lid >= kFirstMulticastLid && lid != kPermissiveLid),
+          "lid is {x}, and multicast LIDs run from {x} to {x}", lid, kFirstMulticastLid,
+          kPermissiveLid - 1);
+  require(
+      groups_.contains(group) || groups_.size() < qp.fabric.limits.multicast_groups, ENOMEM,
+      "The device has its limit of {} multicast groups (max_mcast_grp), counted over all processes",
+      groups_.size());
   std::vector<Qp*>& joined = groups_[group];
   if (std::find(joined.begin(), joined.end(), &qp) == joined.end()) {
-    require(joined.size() < qp.fabric.limits.qps_per_group, ENOMEM);
+    require(joined.size() < qp.fabric.limits.qps_per_group, ENOMEM,
+            "The group {} has its limit of {} QPs (max_mcast_qp_attach)", group, joined.size());
     joined.push_back(&qp);
   }
   memberships_[&qp].emplace(group, lid);
@@ -53,7 +84,8 @@ void Steering::join(Qp& qp, const Gid& group, uint16_t lid) {
 
 void Steering::leave(Qp& qp, const Gid& group, uint16_t lid) {
   const auto own = memberships_.find(&qp);
-  require(own != memberships_.end() && own->second.erase({group, lid}) != 0);
+  require(own != memberships_.end() && own->second.erase({group, lid}) != 0,
+          "The QP is not attached to the group with gid {} and lid {x}", group, lid);
   const auto under_another_lid = own->second.lower_bound({group, 0});
   if (under_another_lid != own->second.end() && under_another_lid->first == group) return;
   if (own->second.empty()) memberships_.erase(own);
@@ -64,6 +96,16 @@ void Steering::leave_all(Qp& qp) {
   const auto own = memberships_.extract(&qp);
   if (!own) return;
   for (const auto& membership : own.mapped()) drop_member(membership.first, qp);
+}
+
+void Steering::require_no_groups(const Qp& qp) const {
+  const auto own = memberships_.find(&qp);
+  if (own == memberships_.end()) return;
+  const Gid& first = own->second.begin()->first;
+  if (own->second.size() == 1)
+    refuse(EBUSY, "The QP is still attached to the multicast group {}", first);
+  refuse(EBUSY, "The QP still has {} attachments to multicast groups, the first to {}",
+         own->second.size(), first);
 }
 
 void Steering::drop_member(const Gid& group, const Qp& qp) {

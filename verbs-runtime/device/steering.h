@@ -24,6 +24,10 @@ class Flow : public Object {
        Bytes specs);
   ~Flow() override;
 
+  const char* kind() const override { return "flow"; }
+  Reason label() const override;
+  bool holds(const Object& other) const override;
+
  private:
   friend class Steering;
 
@@ -40,7 +44,8 @@ class Steering {
   void join(Qp& qp, const Gid& group, uint16_t lid);
   void leave(Qp& qp, const Gid& group, uint16_t lid);
   void leave_all(Qp& qp);
-  bool is_member(const Qp& qp) const { return memberships_.contains(&qp); }
+  // Refuses with EBUSY.
+  void require_no_groups(const Qp& qp) const;
   std::vector<Qp*> members(const Gid& group) const;
 
   bool has_sniffers() const { return !sniffers_.empty(); }

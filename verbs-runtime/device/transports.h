@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Carries out one work request. The status is the one of its completion.
+// Carries out one work request. The outcome is that of its completion.
 #pragma once
 
 #include "verbs-runtime/device/qp.h"
@@ -9,8 +9,21 @@ namespace runtime {
 // Runs a share of the QP's posted requests, or flushes them.
 void run_requests(Qp& qp);
 
-Status send_connected(Qp& qp, const WorkRequest& request);
-Status send_datagram(Qp& qp, const WorkRequest& request);
-Status send_frame(Qp& qp, const WorkRequest& request);
+// Why `receiver` takes nothing from `sender`, if it does not. `member` is where the sender's
+// program gave `qpn`, and `receiver` is the QP with that number, or null.
+std::optional<Reason> why_deaf(const Qp* receiver, const Qp& sender, uint32_t qpn,
+                               const char* member);
+
+// Of what a receiver returns.
+inline bool is_peers_doing(const Outcome& outcome) {
+  return !outcome.ok() && outcome.status() != Status::kLocalProtection;
+}
+inline Outcome naming_peer(const Outcome& outcome, const Qp& peer, const Qp& sender) {
+  return {outcome.status(), "{} (the peer is {})", outcome.reason().text(), peer.name_for(sender)};
+}
+
+Outcome send_connected(Qp& qp, const WorkRequest& request);
+Outcome send_datagram(Qp& qp, const WorkRequest& request);
+Outcome send_frame(Qp& qp, const WorkRequest& request);
 
 }  // namespace runtime

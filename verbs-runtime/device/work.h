@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "verbs-runtime/device/outcome.h"
 #include "verbs-runtime/device/spans.h"
 #include "verbs-runtime/wire/addresses.h"
 
@@ -23,20 +24,6 @@ enum class Opcode : uint8_t {
   kLocalInvalidate,
 };
 
-enum class Status : uint8_t {
-  kOk,
-  kLocalLength,
-  kLocalOperation,
-  kLocalProtection,
-  kFlushed,
-  kBindError,
-  kRemoteInvalidRequest,
-  kRemoteAccess,
-  kRemoteOperation,
-  kNoAnswer,
-  kReceiverNotReady,
-};
-
 struct ScatterEntry {
   uint64_t address;
   uint32_t length, key;
@@ -46,6 +33,7 @@ struct ScatterEntry {
 struct Piece {
   ScatterEntry entry;
   std::optional<Span> inline_data;
+  uint32_t index = 0;  // in the sg_list
 };
 
 struct WindowBinding {
@@ -94,6 +82,12 @@ struct WorkRequest {
   }
 };
 
+// Of a send request whose keys were good.
+inline Outcome own_memory_has_gone() {
+  return {Status::kLocalProtection,
+          "Memory that sg_list names was unmapped or protected after its registration"};
+}
+
 struct ReceiveRequest {
   static constexpr uint32_t kLongestList = 32;
 
@@ -104,7 +98,7 @@ struct ReceiveRequest {
 
 struct Completion {
   bool of_send_queue = false;
-  Status status = Status::kOk;
+  ExplainedStatus status;
   Opcode opcode = Opcode::kSend;  // for a receive, the sender's
   uint32_t qpn = 0;
   uint32_t index = 0;  // of the request, in its queue

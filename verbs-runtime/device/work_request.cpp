@@ -2,6 +2,7 @@
 #include "verbs-runtime/device/work_request.h"
 
 #include "verbs-runtime/device/fabric.h"
+#include "verbs-runtime/device/names.h"
 
 namespace runtime {
 
@@ -28,31 +29,43 @@ bool supports(ib_uverbs_qp_type type, Opcode opcode) {
   return false;
 }
 
-Status reach_data(const Qp& qp, WorkRequest& request) {
-  for (const auto& [entry, inline_data] : request.pieces) {
+Outcome reach_data(const Qp& qp, WorkRequest& request) {
+  const Keys& keys = qp.fabric.keys;
+  for (const auto& [entry, inline_data, index] : request.pieces) {
     if (inline_data) {
-      if (request.has_answer()) return Status::kLocalOperation;
+      if (request.has_answer())
+        return {Status::kLocalOperation, "send_flags has IBV_SEND_INLINE, which {} does not allow",
+                name_of(request.opcode)};
       request.data.push_back(*inline_data);
       continue;
     }
-    const auto span = qp.fabric.keys.reach(qp.user(), entry.key, entry.address, entry.length,
-                                           request.has_answer() ? kLocalWrite : kLocalRead);
-    if (!span) return Status::kLocalProtection;
-    request.data.push_back(*span);
+    const KeyUse use{qp.user(), entry.key, entry.address, entry.length,
+                     request.has_answer() ? kLocalWrite : kLocalRead};
+    if (const Denial denial = keys.reach(use, request.data); denial != Denial::kNone) {
+      return {Status::kLocalProtection,
+              keys.explain(denial, use, Reason("sg_list[{}].lkey", index).text(), Side::kOwn)};
+    }
   }
-  const uint64_t length = length_of(request.data);
-  if (length > qp.fabric.limits.message_bytes || (request.is_atomic() && length < sizeof(uint64_t)))
-    return Status::kLocalLength;
+  const uint64_t length = length_of(request.data), limit = qp.fabric.limits.message_bytes;
+  if (length > limit)
+    return {Status::kLocalLength, "sg_list holds {} bytes, and the port's max_msg_sz is {}", length,
+            limit};
+  if (request.is_atomic() && length < sizeof(uint64_t))
+    return {Status::kLocalLength, "sg_list holds {}, and an atomic's answer needs 8",
+            Count{length, "byte"}};
   request.length = request.is_atomic() ? sizeof(uint64_t) : length;
-  return Status::kOk;
+  return {};
 }
 
 }  // namespace
 
-Status prepare_request(const Qp& qp, WorkRequest& request) {
-  const Status decoded = qp.send_ring->decode(qp.type(), request);
-  if (!supports(qp.type(), request.opcode)) return Status::kLocalOperation;
-  return decoded != Status::kOk || request.is_local() ? decoded : reach_data(qp, request);
+Outcome prepare_request(const Qp& qp, WorkRequest& request) {
+  Outcome decoded = qp.send_ring->decode(qp.type(), request);
+  if (!supports(qp.type(), request.opcode))
+    return {Status::kLocalOperation, "opcode is {}, which {} does not have",
+            name_of(request.opcode), a_qp_of(qp.type())};
+  if (!decoded.ok() || request.is_local()) return decoded;
+  return reach_data(qp, request);
 }
 
 }  // namespace runtime

@@ -7,6 +7,6 @@
 namespace runtime {
 
 // Decodes the request at the head of the QP's queue, and checks its opcode and its local keys.
-Status prepare_request(const Qp& qp, WorkRequest& request);
+Outcome prepare_request(const Qp& qp, WorkRequest& request);
 
 }  // namespace runtime

@@ -24,10 +24,11 @@ int attempt(Action action) {
 }  // namespace
 
 Dispatcher::Dispatcher(EventLoop& loop, int listener, const FileTable& files, const FileTree& tree,
-                       std::function<Fd(const Node&)> open_node)
+                       Explainer* explainer, std::function<Fd(const Node&)> open_node)
     : listener_(listener),
       files_(files),
       tree_(tree),
+      explainer_(explainer),
       open_node_(std::move(open_node)),
       signal_check_(loop) {
   // From Linux 6.6 on, this hands the CPU straight over in both directions.
@@ -43,14 +44,28 @@ bool Dispatcher::serve_next() {
   }
   TrappedCall call(listener_, notice, files_);
   if (call.number() != SYS_write && call.number() != SYS_ioctl) {
-    if (const int error = attempt([&] { serve_path_call(call, tree_, open_node_); }))
-      call.answer(-error);
+    const auto open = [&](const Node& node) { return open_for(call, node); };
+    if (const int error = attempt([&] { serve_path_call(call, tree_, open); })) call.answer(-error);
   } else if (const std::shared_ptr<File> file = call.file(call.int_argument(0))) {
     run_command(call, file);
     return true;
   }
   if (!call.answered()) call.pass();
   return false;
+}
+
+Fd Dispatcher::open_for(const TrappedCall& call, const Node& node) {
+  try {
+    return open_node_(node);
+  } catch (const Refusal& refusal) {
+    if (explainer_) {
+      explainer_->tell(
+          {call.process(),
+           Reason("Opening /dev/infiniband/{} failed with {}", node.name, ErrorName{refusal.error}),
+           refusal.reason});
+    }
+    throw;
+  }
 }
 
 void Dispatcher::run_command(TrappedCall& call, const std::shared_ptr<File>& file) {

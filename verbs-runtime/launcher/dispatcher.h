@@ -4,6 +4,7 @@
 
 #include <list>
 
+#include "verbs-runtime/base/explainer.h"
 #include "verbs-runtime/launcher/path_calls.h"
 
 namespace runtime {
@@ -11,7 +12,7 @@ namespace runtime {
 class Dispatcher {
  public:
   Dispatcher(EventLoop& loop, int listener, const FileTable& files, const FileTree& tree,
-             std::function<Fd(const Node&)> open_node);
+             Explainer* explainer, std::function<Fd(const Node&)> open_node);
 
   // Serves one call. True if it was a command to the device.
   bool serve_next();
@@ -24,12 +25,14 @@ class Dispatcher {
     std::weak_ptr<File> file;
   };
 
+  Fd open_for(const TrappedCall& call, const Node& node);
   void run_command(TrappedCall& call, const std::shared_ptr<File>& file);
   void interrupt_sleepers_after(Nanoseconds delay);
 
   int listener_;
   const FileTable& files_;
   const FileTree& tree_;
+  Explainer* explainer_;
   std::function<Fd(const Node&)> open_node_;
   std::list<Sleeper> sleepers_;
   Timer signal_check_;

@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "dma-exchange/exchange.h"
+#include "dma-exchange/reasons.h"
 #include "verbs-runtime/device/gid_table.h"
 
 namespace runtime {
@@ -131,6 +132,9 @@ void FileTree::populate() {
   fs::create_directory_symlink(root_ + pci, root_ + verbs + "device");
   put("/sys/class/misc/rdma_cm/abi_version", std::to_string(RDMA_USER_CM_ABI_VERSION));
   put("/sys/class/misc/rdma_cm/dev", formatted("%u:%u", kCmNode.major, kCmNode.minor));
+  for (const std::string& directory : {verbs, std::string("/sys/class/misc/rdma_cm/")})
+    put(directory + dma_exchange::reasons::kAttribute,
+        std::to_string(dma_exchange::reasons::kVersion));
   for (const Node& node : {kUverbsNode, kCmNode}) put(std::string(kNodes) + node.name, "");
 }
 

@@ -30,6 +30,9 @@ void declare_options(CLI::App& app, Options& options) {
                  "Write the data traffic as RoCEv2 packets")
       ->type_name("FILE")
       ->check([](const std::string& given) { return given.empty() ? "the name is empty" : ""; });
+  app.add_flag(
+      "--explain", options.settings.explain,
+      "Say on stderr why each verb, request or connection failed, or a message was dropped");
   CLI::Option* wait = app.add_option("--wait-listen", options.port,
                                      "Inside uverbs-run: wait for an rdma_cm listener on PORT")
                           ->type_name("PORT")
@@ -93,7 +96,7 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::fprintf(stderr, "uverbs-run: %s\n", error.what());
   } catch (const runtime::Refusal& refusal) {
-    std::fprintf(stderr, "uverbs-run: out of resources: %s\n", std::strerror(refusal.error));
+    std::fprintf(stderr, "uverbs-run: out of resources: %s\n", refusal.reason.text());
   }
   return runtime::kOwnFailure;
 }

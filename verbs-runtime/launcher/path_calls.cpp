@@ -95,19 +95,21 @@ Target target_of(TrappedCall& call, const Shape& shape, int at_flags, const File
   return {path, tree.node_at(path)};
 }
 
+constexpr Wording<0> kReadOnly = "The device's files in sysfs are read-only";
+
 void open_target(TrappedCall& call, const Target& target, int flags,
                  const std::function<Fd(const Node&)>& open_node) {
   if (target.node) {
-    require(!(flags & O_DIRECTORY), ENOTDIR);
-    require((flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL), EEXIST);
+    require(!(flags & O_DIRECTORY), ENOTDIR, "A device node is no directory");
+    require((flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL), EEXIST, "The device node exists");
   } else {
-    require((flags & O_ACCMODE) == O_RDONLY && !(flags & (O_CREAT | O_TRUNC)), EACCES);
+    require((flags & O_ACCMODE) == O_RDONLY && !(flags & (O_CREAT | O_TRUNC)), EACCES, kReadOnly);
   }
   const Fd file =
       target.node
           ? open_node(*target.node)
           : Fd::open(target.path, O_RDONLY | O_NONBLOCK | (flags & (O_DIRECTORY | O_NOFOLLOW)));
-  if (!file) refuse(errno);
+  if (!file) refuse(errno, "The device's file {} cannot be reached", target.path);
   fcntl(file.get(), F_SETFL, (fcntl(file.get(), F_GETFL) & ~O_NONBLOCK) | (flags & O_NONBLOCK));
   call.answer_with(file, flags & O_CLOEXEC);
 }
@@ -117,7 +119,7 @@ constexpr mode_t kNodeMode = S_IFCHR | 0666;
 void stat_target(TrappedCall& call, const Target& target, int at_flags, uint64_t buffer) {
   struct stat status {};
   if (fstatat(AT_FDCWD, target.path.c_str(), &status, at_flags & AT_SYMLINK_NOFOLLOW) != 0)
-    refuse(errno);
+    refuse(errno, "The device's file {} cannot be reached", target.path);
   if (target.node) {
     status.st_mode = kNodeMode;
     status.st_rdev = makedev(target.node->major, target.node->minor);
@@ -130,7 +132,7 @@ void statx_target(TrappedCall& call, const Target& target, int at_flags, uint64_
   struct statx status {};
   if (statx(AT_FDCWD, target.path.c_str(), at_flags & AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS,
             &status) != 0)
-    refuse(errno);
+    refuse(errno, "The device's file {} cannot be reached", target.path);
   if (target.node) {
     status.stx_mode = kNodeMode;
     status.stx_rdev_major = target.node->major;
@@ -141,8 +143,9 @@ void statx_target(TrappedCall& call, const Target& target, int at_flags, uint64_
 }
 
 void access_target(const Target& target, int mode) {
-  require(target.node || !(mode & W_OK), EACCES);
-  if (access(target.path.c_str(), mode & ~W_OK) != 0) refuse(errno);
+  require(target.node || !(mode & W_OK), EACCES, kReadOnly);
+  if (access(target.path.c_str(), mode & ~W_OK) != 0)
+    refuse(errno, "The device's file {} cannot be reached", target.path);
 }
 
 }  // namespace

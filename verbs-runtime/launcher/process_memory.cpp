@@ -13,7 +13,9 @@ class AddressSpace : public ThreadMemory {
   AddressSpace(pid_t process, pid_t thread) : ThreadMemory(process) {
     follow(thread);
     image_ = Fd::open("/proc/" + std::to_string(thread) + "/mem", O_RDWR);
-    if (!image_) refuse(errno == EMFILE ? ENFILE : EFAULT);
+    if (!image_)
+      refuse(errno == EMFILE ? ENFILE : EFAULT,
+             "uverbs-run could not open the process's memory ({})", ErrorName{errno});
   }
 
   // The main thread's id reaches no memory once that thread has ended. Another's does.
@@ -26,7 +28,7 @@ class AddressSpace : public ThreadMemory {
     if (alive_ && time - checked_ > kTrusted) check(time);
     return alive_;
   }
-  bool alive_now() {
+  bool alive_now() override {
     check(now());
     return alive_;
   }
@@ -101,12 +103,18 @@ bool ThreadMemory::mapped(uint64_t address, uint64_t length, bool writable) {
   return address >= wanted_end;
 }
 
-std::shared_ptr<Memory> ThreadMemory::address_space() const {
-  static std::map<pid_t, std::weak_ptr<AddressSpace>> known;
+std::optional<pid_t> ThreadMemory::thread_group() const {
   const std::string status = read_file(proc_file("status"));
   const size_t label = status.find("\nTgid:");
-  require(label != std::string::npos, EFAULT);
-  const pid_t process = std::stoi(status.substr(label + std::strlen("\nTgid:")));
+  if (label == std::string::npos) return std::nullopt;
+  return std::stoi(status.substr(label + std::strlen("\nTgid:")));
+}
+
+std::shared_ptr<Memory> ThreadMemory::address_space() const {
+  static std::map<pid_t, std::weak_ptr<AddressSpace>> known;
+  const std::optional<pid_t> group = thread_group();
+  if (!group) refuse(EFAULT, "uverbs-run could not read the status of thread {} in /proc", id_);
+  const pid_t process = *group;
 
   std::shared_ptr<AddressSpace> space = known[process].lock();
   if (!space || !space->alive_now()) {

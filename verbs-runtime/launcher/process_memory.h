@@ -19,6 +19,8 @@ class ThreadMemory : public Memory {
   bool mapped(uint64_t address, uint64_t length, bool writable) override;
   uint32_t process() const override { return id_; }
 
+  // Empty if the thread has gone.
+  std::optional<pid_t> thread_group() const;
   // The thread's address space, shared with all who asked for it before.
   std::shared_ptr<Memory> address_space() const;
 

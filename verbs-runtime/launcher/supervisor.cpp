@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "verbs-runtime/cm/connection_manager.h"
+#include "verbs-runtime/launcher/commentary.h"
 #include "verbs-runtime/launcher/dispatcher.h"
 #include "verbs-runtime/launcher/family.h"
 #include "verbs-runtime/launcher/listeners.h"
@@ -116,7 +117,9 @@ int supervise(const Settings& settings) {
   create_listener_directory(tree.root());
   export_environment(tree);
 
+  Commentary commentary;
   Fabric fabric(loop, port);
+  if (settings.explain) fabric.explainer = &commentary;
   Timer capture_flush(loop);
   if (capture) {
     fabric.capture = [&](Bytes frame) {
@@ -131,19 +134,22 @@ int supervise(const Settings& settings) {
     fabric.broadcast(kGidChange);
   };
   FileTable files(loop);
-  ConnectionManager connections(files, port, [&](uint16_t number, bool listening) {
-    mark_listener(tree.root(), number, listening);
-  });
+  ConnectionManager connections(
+      files, port,
+      [&](uint16_t number, bool listening) { mark_listener(tree.root(), number, listening); },
+      fabric.explainer);
   const std::unique_ptr<FileTable, void (*)(FileTable*)> close_files_first(
       &files, [](FileTable* table) { table->clear(); });
 
   Family family(loop, settings.command, original_mask);
   tune_own_process();
-  Dispatcher dispatcher(loop, family.listener(), files, tree, [&](const Node& node) {
-    return &node == &kCmNode ? connections.open()
-                             : Context::open(fabric, *settings.driver, files, settings.abi);
-  });
+  Dispatcher dispatcher(
+      loop, family.listener(), files, tree, fabric.explainer, [&](const Node& node) {
+        return &node == &kCmNode ? connections.open()
+                                 : Context::open(fabric, *settings.driver, files, settings.abi);
+      });
   const int status = serve(loop, fabric, dispatcher, family);
+  commentary.print_counts();
   if (capture) capture->flush();
   return status;
 }

@@ -11,6 +11,7 @@ struct Settings {
   Abi abi = Abi::kIoctl;
   Link link = Link::kRoce;
   std::string capture_file;
+  bool explain = false;
   std::vector<std::string> command;
 };
 

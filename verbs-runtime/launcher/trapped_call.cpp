@@ -48,7 +48,11 @@ int TrappedCall::add_descriptor(const Fd& fd, bool close_on_exec, uint32_t flags
                               .srcfd = static_cast<uint32_t>(fd.get()),
                               .newfd_flags = close_on_exec ? O_CLOEXEC : 0U};
   const int number = ioctl(listener_, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
-  if (number < 0) refuse(errno == ENOENT || errno == ESRCH ? EINTR : errno);
+  if (number < 0) {
+    const int error = errno;
+    require(error != ENOENT && error != ESRCH, EINTR, "The call was interrupted");
+    refuse(error, "The process could not be given another descriptor ({})", ErrorName{error});
+  }
   return number;
 }
 

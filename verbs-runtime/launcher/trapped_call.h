@@ -28,6 +28,8 @@ class TrappedCall : public Caller {
   std::string fd_path(int fd) const { return proc_path("fd/" + std::to_string(fd)); }
   bool is_nonblocking(int fd) const;
 
+  uint32_t thread() const override { return notice_.pid; }
+  uint32_t process() const override { return thread_memory_.thread_group().value_or(thread()); }
   Memory& memory() override { return thread_memory_; }
   std::shared_ptr<Memory> address_space() override { return thread_memory_.address_space(); }
   int install(const Fd& fd) override { return add_descriptor(fd, true, 0); }

@@ -25,13 +25,13 @@ uint8_t kind_of(const Completion& completion) {
 
 Completions::Completions(QueueMemory place, uint32_t slots, bool roce)
     : place_(std::move(place)), slots_(slots), roce_(roce) {
-  require_pinnable(*place_.memory, place_.record, sizeof(CqRecord), false);
+  require_pinnable(*place_.memory, place_.record, sizeof(CqRecord), "CQ's doorbell record");
   hand_over_empty(place_.buffer, slots_, 0);
 }
 
 // Gives each slot the owner bit of the lap before the one that starts at `first`.
 void Completions::hand_over_empty(uint64_t buffer, uint32_t slots, uint32_t first) const {
-  require_pinnable(*place_.memory, buffer, uint64_t{slots} * sizeof(Cqe), true);
+  require_pinnable(*place_.memory, buffer, uint64_t{slots} * sizeof(Cqe), "CQ's buffer", "a CQ");
   std::vector<Cqe> block(std::min(slots, 4096U));
   for (uint32_t done = 0; done < slots; done += block.size()) {
     for (uint32_t slot = done; slot < done + block.size(); ++slot) {

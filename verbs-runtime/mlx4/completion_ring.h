@@ -11,6 +11,7 @@ class Completions final : public CompletionRing {
  public:
   Completions(QueueMemory place, uint32_t slots, bool roce);
 
+  Memory& memory() const override { return *place_.memory; }
   uint32_t slots() const override { return slots_; }
   std::optional<Progress> progress(uint64_t produced) const override;
   bool write(uint64_t position, std::span<const Completion> completions) override;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/mlx4/driver.h"
 
+#include "verbs-runtime/device/names.h"
 #include "verbs-runtime/mlx4/adapter.h"
 #include "verbs-runtime/mlx4/doorbell_page.h"
 #include "verbs-runtime/mlx4/queues.h"
@@ -34,7 +35,9 @@ class Mlx4 final : public Driver {
 
   void describe_device(const Call& call) const override {
     if (call.driver_in.length != 0) {
-      require(call.driver_in.length >= sizeof(uint64_t) && call.driver_request<uint64_t>() == 0);
+      require(call.driver_in.length >= sizeof(uint64_t),
+              "The driver data has {}, and needs 8 or none", Count{call.driver_in.length, "byte"});
+      require_zero(call.driver_request<uint64_t>(), "The driver data's comp_mask");
     }
     if (call.driver_out.length == 0) return;
     mlx4_uverbs_ex_query_device_resp response{};
@@ -52,9 +55,12 @@ class Mlx4 final : public Driver {
       case IB_UVERBS_QPT_XRC_INI:
       case IB_UVERBS_QPT_XRC_TGT:
       case IB_UVERBS_QPT_DRIVER:
-        refuse(EOPNOTSUPP);
+        refuse(EOPNOTSUPP, "qp_type is {}, which the device lacks",
+               type == IB_UVERBS_QPT_DRIVER    ? "IBV_QPT_DRIVER"
+               : type == IB_UVERBS_QPT_XRC_INI ? "IBV_QPT_XRC_SEND"
+                                               : "IBV_QPT_XRC_RECV");
       default:
-        refuse(EINVAL);
+        refuse(EINVAL, "qp_type is {}, which is no ibv_qp_type", type);
     }
   }
 
@@ -77,9 +83,10 @@ class Mlx4 final : public Driver {
   }
 
   std::shared_ptr<Qp> create_qp(const Call& call, const Qp::Setup& setup) const override {
-    require(!(setup.flags &
-              ~(IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK | IB_UVERBS_QP_CREATE_SQ_SIG_ALL)),
-            EOPNOTSUPP);
+    const uint32_t absent = setup.flags & ~(IB_UVERBS_QP_CREATE_BLOCK_MULTICAST_LOOPBACK |
+                                            IB_UVERBS_QP_CREATE_SQ_SIG_ALL);
+    require(absent == 0, EOPNOTSUPP, "create_flags has {}, which the device lacks",
+            qp_creation_flags(absent));
     return make_qp(call.context, setup, call.caller.address_space(),
                    call.driver_request<mlx4_ib_create_qp>());
   }

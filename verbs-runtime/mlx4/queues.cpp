@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "verbs-runtime/device/names.h"
 #include "verbs-runtime/mlx4/adapter.h"
 #include "verbs-runtime/mlx4/completion_ring.h"
 #include "verbs-runtime/mlx4/receive_ring.h"
@@ -14,25 +15,57 @@ namespace {
 
 constexpr const Limits& kLimits = kAdapter.limits;
 
+// Inline data comes in pieces that each start with their length and cross no 64-byte boundary.
+uint32_t most_inline_data(uint32_t type) {
+  constexpr uint32_t kPiece = 64;
+  uint32_t room = (1 << kMaxLogSendStride) - sizeof(ControlSegment);
+  if (type == IB_UVERBS_QPT_UD) room -= sizeof(DatagramSegment);
+  if (type == IB_UVERBS_QPT_RC || type == IB_UVERBS_QPT_UC) room -= sizeof(RemoteSegment);
+  return room - (room + kPiece - 1) / kPiece * sizeof(DataSegment::length);
+}
+
+// Only the provider's layout counts. Where that is too large, this finds the capacity that made it
+// so.
+void blame_capacity(const Qp::Setup& setup, const mlx4_ib_create_qp& layout) {
+  const ib_uverbs_qp_cap& asked = setup.capacity;
+  if (layout.log_sq_bb_count > std::countr_zero(kMaxWqes))
+    require_within(asked.max_send_wr, "cap.max_send_wr", kLimits.qp_requests, "max_qp_wr");
+  if (layout.log_sq_stride <= kMaxLogSendStride) return;
+  require_within(asked.max_send_sge, "cap.max_send_sge", kLimits.scatter_entries, "max_sge");
+  const uint32_t most = most_inline_data(setup.type);
+  require(asked.max_inline_data <= most,
+          "cap.max_inline_data is {}, and the device allows {} at most {}", asked.max_inline_data,
+          a_qp_of(setup.type), most);
+}
+
 std::unique_ptr<Receives> own_receives(const Qp::Setup& setup, const QueueMemory& place) {
   const uint32_t entries = setup.capacity.max_recv_wr, segments = setup.capacity.max_recv_sge;
-  require(entries <= kLimits.qp_requests && segments <= kLimits.scatter_entries);
-  require(setup.srq ? entries == 0 : entries != 0 && segments != 0);
+  require_within(entries, "cap.max_recv_wr", kLimits.qp_requests, "max_qp_wr");
+  require_within(segments, "cap.max_recv_sge", kLimits.scatter_entries, "max_sge");
+  require(!setup.srq || entries == 0, "cap.max_recv_wr is {}, and must be 0 with an SRQ", entries);
+  require(setup.srq || entries != 0,
+          "cap.max_recv_wr is 0, and a QP without an SRQ needs at least 1");
+  require(setup.srq || segments != 0,
+          "cap.max_recv_sge is 0, and a QP without an SRQ needs at least 1");
   if (setup.srq) return std::make_unique<Receives>(place, 0, 0, false);
-  require_pinnable(*place.memory, place.record, sizeof(uint32_t), false);
+  require_pinnable(*place.memory, place.record, sizeof(uint32_t), "queue's doorbell record");
   return std::make_unique<Receives>(place, std::bit_ceil(entries), std::bit_ceil(segments), false);
 }
 
 }  // namespace
 
 uint32_t cq_slots_for(uint32_t entries) {
-  require(entries >= 1 && entries <= kLimits.cq_entries);
+  require(entries != 0, "cqe is less than 1");
+  require_within(entries, "cqe", kLimits.cq_entries, "max_cqe");
   return std::bit_ceil(entries + 1);
 }
 
 std::shared_ptr<Cq> make_cq(const Context& context, const Cq::Setup& setup,
                             const QueueMemory& place) {
-  require(!(setup.flags & ~IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION));
+  require(!(setup.flags & ~IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION),
+          "flags has {}, which the device lacks",
+          setup.flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN ? "IBV_CREATE_CQ_ATTR_IGNORE_OVERRUN"
+                                                          : "an unknown bit");
   auto ring = std::make_unique<Completions>(place, cq_slots_for(setup.entries),
                                             context.fabric.port.is_roce());
   return std::make_shared<Cq>(context.fabric, context.doorbells, setup, std::move(ring));
@@ -40,22 +73,25 @@ std::shared_ptr<Cq> make_cq(const Context& context, const Cq::Setup& setup,
 
 std::shared_ptr<Srq> make_srq(const Context& context, const Srq::Setup& setup,
                               const QueueMemory& place) {
-  require(setup.max_wr <= kLimits.srq_requests && setup.max_sge <= kLimits.srq_scatter_entries);
+  require_within(setup.max_wr, "attr.max_wr", kLimits.srq_requests, "max_srq_wr");
+  require_within(setup.max_sge, "attr.max_sge", kLimits.srq_scatter_entries, "max_srq_sge");
   auto ring =
       std::make_unique<Receives>(place, std::bit_ceil(setup.max_wr + 1), setup.max_sge, true);
-  require_pinnable(*place.memory, place.buffer, ring->bytes(), false);
-  require_pinnable(*place.memory, place.record, sizeof(uint32_t), false);
+  require_pinnable(*place.memory, place.buffer, ring->bytes(), "SRQ's buffer");
+  require_pinnable(*place.memory, place.record, sizeof(uint32_t), "queue's doorbell record");
   return std::make_shared<Srq>(context.fabric, setup, std::move(ring));
 }
 
 std::shared_ptr<Qp> make_qp(const Context& context, const Qp::Setup& setup,
                             const std::shared_ptr<Memory>& memory,
                             const mlx4_ib_create_qp& layout) {
+  blame_capacity(setup, layout);
   auto sends = std::make_unique<Sends>(memory, layout.log_sq_bb_count, layout.log_sq_stride,
                                        context.fabric.port.is_roce());
   auto receives = own_receives(setup, {memory, 0, layout.db_addr});
-  require(layout.inl_recv_sz == 0, EOPNOTSUPP);
-  require_pinnable(*memory, layout.buf_addr, receives->bytes() + sends->bytes(), false);
+  require(layout.inl_recv_sz == 0, EOPNOTSUPP,
+          "inl_recv_sz is {}, and the device has no inline receives", layout.inl_recv_sz);
+  require_pinnable(*memory, layout.buf_addr, receives->bytes() + sends->bytes(), "QP's buffer");
   // The queue with the larger entries comes first.
   const bool receives_first = receives->stride() > sends->stride();
   receives->move_to(layout.buf_addr + (receives_first ? 0 : sends->bytes()));

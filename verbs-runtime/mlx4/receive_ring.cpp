@@ -24,11 +24,11 @@ ReceiveRing::Taken Receives::take(ReceiveRequest& request) {
   // An SRQ's limit needs the present count; otherwise an old one will do until it is used up.
   if (linked_ || posted() == 0) {
     uint32_t count = 0;
-    if (!place_.memory->read_steady(place_.record, count)) return Taken::kFault;
+    if (!place_.memory->read_steady(place_.record, count)) return Taken::kUnreadable;
     head_ = be32toh(count);
   }
   if (posted() == 0) return Taken::kEmpty;
-  if (posted() > size_) return Taken::kFault;
+  if (posted() > size_) return Taken::kOverfull;
 
   struct {
     SrqLink link{};
@@ -36,7 +36,7 @@ ReceiveRing::Taken Receives::take(ReceiveRequest& request) {
   } entry;
   uint8_t* start = reinterpret_cast<uint8_t*>(&entry) + sizeof entry.link - link;
   if (!place_.memory->read(place_.buffer + uint64_t{request.index} * stride(), start, link + list))
-    return Taken::kFault;
+    return Taken::kUnreadable;
   request.count = 0;
   for (const DataSegment& segment : std::span(entry.list, segments_)) {
     if (be32toh(segment.key) == DataSegment::kEndOfList) break;

@@ -9,6 +9,7 @@ namespace runtime::mlx4 {
 namespace {
 
 constexpr size_t kUnit = 16;
+constexpr Status kMalformed = Status::kLocalOperation;
 
 template <class Segment>
 bool take(Bytes& rest, Segment& segment) {
@@ -81,51 +82,70 @@ bool take_headers(const Span& entry, Bytes& rest, WorkRequest& request) {
   return true;
 }
 
-Status take_data(const Span& entry, Bytes rest, WorkRequest& request) {
+Outcome take_data(const Span& entry, Bytes rest, WorkRequest& request) {
   DataSegment segment{};
-  for (Bytes start = rest; take(rest, segment); start = rest) {
+  uint32_t index = 0;
+  for (Bytes start = rest; take(rest, segment); start = rest, ++index) {
     const uint32_t length = be32toh(segment.length) & ~DataSegment::kInline;
     if (be32toh(segment.length) & DataSegment::kInline) {
       // The provider also writes an empty scatter entry this way.
       if (length == 0) continue;
       const size_t used = (sizeof segment.length + length + kUnit - 1) / kUnit * kUnit;
-      if (used > start.size()) return Status::kLocalOperation;
+      if (used > start.size()) {
+        return {kMalformed,
+                "The send queue entry is too short for the {} bytes of inline data that it claims, "
+                "as an sg_list length above 2 GiB makes it",
+                length};
+      }
       request.pieces.push_back(
           {.inline_data = part_of(entry, start.data() + sizeof segment.length, length)});
       rest = start.subspan(used);
       continue;
     }
-    if (length == 0) return Status::kLocalLength;  // to the hardware, 2 GiB
-    request.pieces.push_back({{be64toh(segment.address), length, be32toh(segment.key)}});
+    if (length == 0) {
+      return {Status::kLocalLength,
+              "Entry {} of the request's list has length 0 in the send queue, which means 2 GiB to "
+              "the device",
+              index};
+    }
+    request.pieces.push_back(
+        {{be64toh(segment.address), length, be32toh(segment.key)}, std::nullopt, index});
   }
-  return Status::kOk;
+  return {};
 }
 
 }  // namespace
 
-Status decode_send_entry(const Span& entry, bool datagram, bool roce, WorkRequest& request) {
+Outcome decode_send_entry(const Span& entry, bool datagram, bool roce, WorkRequest& request) {
   ControlSegment control{};
   Bytes rest(entry.held, entry.length);
-  if (!take(rest, control)) return Status::kLocalOperation;
+  if (!take(rest, control))
+    return {kMalformed, "The send queue entry has no room for its control segment"};
   // The provider lets a request fill the largest entry, and its size then runs into the fence bit.
   const size_t size = control.fence_size == ControlSegment::kSizeMask + 1
                           ? size_t{1} << kMaxLogSendStride
                           : (control.fence_size & ControlSegment::kSizeMask) * kUnit;
-  if (size < sizeof control || size > entry.length) return Status::kLocalOperation;
+  if (size < sizeof control || size > entry.length) {
+    return {kMalformed, "The send queue entry claims {} bytes, and must have from {} to {}", size,
+            sizeof control, entry.length};
+  }
   rest = rest.first(size - sizeof control);
 
   const uint32_t code = be32toh(control.owner_opcode) & ControlSegment::kOpcodeMask;
   const Opcode* opcode = std::find_if(std::begin(kOpcodes), std::end(kOpcodes),
                                       [code](Opcode known) { return code_of(known) == code; });
-  if (opcode == std::end(kOpcodes)) return Status::kLocalOperation;
+  if (opcode == std::end(kOpcodes))
+    return {kMalformed, "The send queue entry has the hardware opcode {x}, which the device lacks",
+            code};
   request.opcode = *opcode;
   request.signalled = be32toh(control.flags) & ControlSegment::kSignalled;
   request.solicited = be32toh(control.flags) & ControlSegment::kSolicited;
   request.immediate = be32toh(control.immediate);
-  if (request.opcode == Opcode::kNop) return Status::kOk;
+  if (request.opcode == Opcode::kNop) return {};
   if (!(datagram ? take_address(rest, roce, request.datagram) : take_headers(entry, rest, request)))
-    return Status::kLocalOperation;
-  return request.is_local() ? Status::kOk : take_data(entry, rest, request);
+    return {kMalformed,
+            "The send queue entry claims {} bytes, too few for the segments of its opcode", size};
+  return request.is_local() ? Outcome() : take_data(entry, rest, request);
 }
 
 }  // namespace runtime::mlx4

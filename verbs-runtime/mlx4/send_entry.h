@@ -7,6 +7,6 @@
 namespace runtime::mlx4 {
 
 // The device holds the entry's bytes, and the request's inline data points into them.
-Status decode_send_entry(const Span& entry, bool datagram, bool roce, WorkRequest& request);
+Outcome decode_send_entry(const Span& entry, bool datagram, bool roce, WorkRequest& request);
 
 }  // namespace runtime::mlx4

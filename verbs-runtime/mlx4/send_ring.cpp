@@ -9,8 +9,12 @@ namespace runtime::mlx4 {
 Sends::Sends(std::shared_ptr<Memory> memory, uint32_t log_size, uint32_t log_stride, bool roce)
     : memory_(std::move(memory)), roce_(roce) {
   constexpr uint32_t kMinLogStride = 6;
-  require(log_size < 32 && 1U << log_size <= kMaxWqes);
-  require(log_stride >= kMinLogStride && log_stride <= kMaxLogSendStride);
+  require(log_size < 32 && 1U << log_size <= kMaxWqes,
+          "The driver data's log_sq_bb_count is {}, and a send queue has at most {} entries",
+          log_size, kMaxWqes);
+  require(log_stride >= kMinLogStride && log_stride <= kMaxLogSendStride,
+          "The driver data's log_sq_stride is {}, and must be from {} to {}", log_stride,
+          kMinLogStride, kMaxLogSendStride);
   size_ = 1U << log_size;
   stride_ = 1U << log_stride;
 }
@@ -38,7 +42,7 @@ SendRing::Batch Sends::fetch() {
   return {.requests = count, .more = count == wanted};
 }
 
-Status Sends::decode(ib_uverbs_qp_type type, WorkRequest& request) const {
+Outcome Sends::decode(ib_uverbs_qp_type type, WorkRequest& request) const {
   const Span entry{memory_.get(), telltale_address(), stride_, fetched_.data()};
   return decode_send_entry(entry, type == IB_UVERBS_QPT_UD, roce_, request);
 }

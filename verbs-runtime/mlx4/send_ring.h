@@ -23,7 +23,7 @@ class Sends final : public SendRing {
   }
   bool is_posted(uint32_t telltale) const override { return is_ours(telltale, index_); }
   Batch fetch() override;
-  Status decode(ib_uverbs_qp_type type, WorkRequest& request) const override;
+  Outcome decode(ib_uverbs_qp_type type, WorkRequest& request) const override;
   void pop() override;
 
  private:

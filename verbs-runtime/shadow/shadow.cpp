@@ -52,8 +52,11 @@ void overwrite(std::span<uint64_t> bitmap, uint64_t address, uint64_t end, uint6
 
 void Shadow::accept_offer(FileTable& files, Caller& caller, uint64_t buffer, uint64_t count) {
   const auto greeting = caller.memory().load<dma_exchange::Greeting>(buffer);
-  require(greeting.version == dma_exchange::kVersion, EPROTONOSUPPORT);
-  require(count == sizeof(dma_exchange::Offer));
+  require(greeting.version == dma_exchange::kVersion, EPROTONOSUPPORT,
+          "The tool offers version {} of the exchange, and the device has version {}",
+          greeting.version, dma_exchange::kVersion);
+  require(count == sizeof(dma_exchange::Offer), "The offer has {} bytes, and needs {}", count,
+          sizeof(dma_exchange::Offer));
   const auto offer = caller.memory().load<dma_exchange::Offer>(buffer);
   caller.memory().store(offer.answer, int32_t{-1});
 
@@ -65,7 +68,7 @@ void Shadow::accept_offer(FileTable& files, Caller& caller, uint64_t buffer, uin
 
 Shadow::Shadow(std::shared_ptr<Memory> memory, const dma_exchange::Offer& offer)
     : memory_(std::move(memory)), offer_(offer) {
-  require(!memory_->shadow, EBUSY);
+  require(!memory_->shadow, EBUSY, "This process has made an offer already");
   memory_->shadow = this;
 }
 

@@ -12,14 +12,20 @@ Attributes::Attributes(Context& context, Caller& caller, std::span<const Attribu
       return candidate.id == attribute.attr_id;
     });
     if (spec == specs.end()) {
-      require(!(attribute.flags & UVERBS_ATTR_F_MANDATORY), EPROTONOSUPPORT);
+      // The library then tries the command's write() form.
+      if (attribute.flags & UVERBS_ATTR_F_MANDATORY)
+        refuse_routinely(EPROTONOSUPPORT,
+                         "Attribute {} is marked mandatory, and the device does not know it",
+                         attribute.attr_id);
       continue;
     }
-    require(!has(attribute.attr_id));
+    require(!has(attribute.attr_id), "Attribute {} is given twice", attribute.attr_id);
     known_.push_back(&attribute);
     check(*spec, attribute);
   }
-  for (const AttributeSpec& spec : specs) require(!spec.mandatory || has(spec.id));
+  for (const AttributeSpec& spec : specs)
+    require(!spec.mandatory || has(spec.id), "The method lacks its mandatory attribute {}",
+            spec.id);
   call.driver_in = input(UVERBS_ATTR_UHW_IN);
   call.driver_out = output(UVERBS_ATTR_UHW_OUT);
 }
@@ -28,9 +34,17 @@ void Attributes::check(const AttributeSpec& spec, const ib_uverbs_attr& attribut
   const bool extended = spec.kind == AttributeSpec::kStruct && attribute.len > spec.max_length;
   require(!extended || call.caller.memory().is_clear(attribute.data + spec.max_length,
                                                      attribute.len - spec.max_length),
-          EOPNOTSUPP);
-  require(attribute.len >= spec.min_length && (extended || attribute.len <= spec.max_length) &&
-          attribute.attr_data.reserved == 0);
+          EOPNOTSUPP,
+          "Attribute {} has {} bytes, and those past the {} that the device knows are not all "
+          "readable zeros",
+          spec.id, attribute.len, spec.max_length);
+  require(attribute.len >= spec.min_length, "Attribute {} has length {}, and needs at least {}",
+          spec.id, attribute.len, spec.min_length);
+  require(extended || attribute.len <= spec.max_length,
+          "Attribute {} has length {}, and can have at most {}", spec.id, attribute.len,
+          spec.max_length);
+  require(attribute.attr_data.reserved == 0, "Attribute {} has attr_data {x}, which must be 0",
+          spec.id, attribute.attr_data.reserved);
   switch (spec.kind) {
     case AttributeSpec::kHandle:
       call.context.find(spec.object_type, attribute.data_s64);
@@ -75,8 +89,11 @@ uint64_t Attributes::number(uint16_t id) const {
                                             : attribute->data;
 }
 
-uint32_t Attributes::flags(uint16_t id, uint32_t allowed) const {
-  require(input(id).length % sizeof(uint32_t) == 0 && !(number(id) & ~uint64_t{allowed}));
+uint32_t Attributes::flags(uint16_t id, uint32_t allowed, const char* member) const {
+  require(input(id).length % sizeof(uint32_t) == 0,
+          "Attribute {} has length {}, and flags take 4 or 8 bytes", id, input(id).length);
+  const uint64_t unknown = number(id) & ~uint64_t{allowed};
+  require(unknown == 0, "{} has the bits {x}, which the device does not know", member, unknown);
   return number(id);
 }
 

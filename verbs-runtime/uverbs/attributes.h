@@ -5,6 +5,7 @@
 #include <rdma/rdma_user_ioctl_cmds.h>
 
 #include "verbs-runtime/uverbs/call.h"
+#include "verbs-runtime/uverbs/verb_names.h"
 
 namespace runtime {
 
@@ -39,17 +40,21 @@ class Attributes {
   // The handle, descriptor or inline number; 0 if absent.
   uint64_t number(uint16_t id) const;
   uint64_t number_up_to(uint16_t id, uint64_t largest) const {
-    require(number(id) <= largest);
+    require(number(id) <= largest, "Attribute {} is {}, and can be at most {}", id, number(id),
+            largest);
     return number(id);
   }
-  uint32_t flags(uint16_t id, uint32_t allowed) const;
+  // `member` is where the program gave them.
+  uint32_t flags(uint16_t id, uint32_t allowed, const char* member) const;
   template <class T>
   T load(uint16_t id) const {
     return call.caller.memory().load<T>(input(id).address);
   }
   template <class T>
   std::shared_ptr<T> object(uint16_t id) const {
-    require(has(id), ENOENT);
+    if (!has(id))
+      refuse(ENOENT, "The method lacks attribute {}, which names its {}", id,
+             name_of_object(T::kType));
     return call.context.find<T>(number(id));
   }
   // The context's own if absent.

@@ -28,7 +28,10 @@ struct Call {
   void require_clear_from(size_t offset) const {
     require(offset >= core_in.length ||
                 caller.memory().is_clear(core_in.address + offset, core_in.length - offset),
-            EOPNOTSUPP);
+            EOPNOTSUPP,
+            "The command has {} bytes, and those past the {} that the device knows are not all "
+            "readable zeros",
+            core_in.length, offset);
   }
 
   template <class T>
@@ -43,12 +46,12 @@ struct Call {
 
   template <class T>
   T driver_request() const {
-    require(driver_in.length != 0, EFAULT);
+    require(driver_in.length != 0, EFAULT, "The command lacks its driver data");
     return caller.memory().load<T>(driver_in.address);
   }
   template <class T>
   void driver_respond(const T& value, size_t size = sizeof(T)) const {
-    require(driver_out.length != 0, EFAULT);
+    require(driver_out.length != 0, EFAULT, "The command has no room for the driver's response");
     caller.memory().copy_out(driver_out.address, &value, std::min(driver_out.length, size));
   }
 };

@@ -14,6 +14,13 @@ struct Command {
   size_t request_size = 0;
   size_t response_size = 0;
   bool has_driver_data = false;
+
+  void require_sizes(size_t request, size_t response) const {
+    require(request >= request_size, ENOSPC, "The command has {}, and needs {}",
+            Count{request, "byte"}, request_size);
+    require(response >= response_size, ENOSPC, "The response has room for {}, and needs {}",
+            Count{response, "byte"}, response_size);
+  }
 };
 
 constexpr uint32_t kExtended = IB_USER_VERBS_CMD_FLAG_EXTENDED;

@@ -2,6 +2,7 @@
 #include "verbs-runtime/uverbs/context.h"
 
 #include "verbs-runtime/uverbs/driver.h"
+#include "verbs-runtime/uverbs/holders.h"
 #include "verbs-runtime/uverbs/methods.h"
 #include "verbs-runtime/uverbs/write_framing.h"
 
@@ -25,12 +26,16 @@ Context::Context(Fabric& device, const Driver& own_driver, FileTable& table, Abi
 }
 
 void Context::write(Caller& caller, uint64_t buffer, uint64_t count) {
-  run_write(*this, caller, buffer, count);
+  refusals.watch(caller, [&] { run_write(*this, caller, buffer, count); });
 }
 
 void Context::ioctl(Caller& caller, uint64_t argument) {
-  require(abi_ == Abi::kIoctl, ENOTTY);
-  run_method(*this, caller, argument);
+  refusals.watch(caller, [&] {
+    // The library then uses write().
+    if (abi_ != Abi::kIoctl)
+      refuse_routinely(ENOTTY, "With --abi=write the device has no RDMA_VERBS_IOCTL");
+    run_method(*this, caller, argument);
+  });
 }
 
 void Context::add(uint16_t type, std::shared_ptr<Object> object) {
@@ -40,17 +45,47 @@ void Context::add(uint16_t type, std::shared_ptr<Object> object) {
 }
 
 const std::shared_ptr<Object>& Context::find(uint16_t type, int64_t handle) const {
-  require(handle >= 0);
-  require(static_cast<uint64_t>(handle) < handles_.size() && handles_[handle].object, ENOENT);
-  require(handles_[handle].type == type);
+  if (handle < 0)
+    refuse(EINVAL, "The {}'s handle is {}, which is negative", name_of_object(type), handle);
+  if (static_cast<uint64_t>(handle) >= handles_.size() || !handles_[handle].object)
+    refuse(ENOENT, "This context has no {} with handle {}", name_of_object(type), handle);
+  if (handles_[handle].type != type) {
+    refuse(EINVAL, "This context has no {} with handle {}: that is the handle of {}",
+           name_of_object(type), handle, handles_[handle].object->label());
+  }
   return handles_[handle].object;
 }
 
 std::shared_ptr<Object> Context::remove(uint16_t type, int64_t handle) {
   const std::shared_ptr<Object>& object = find(type, handle);
-  require(object.use_count() == 1 && !object->busy(), EBUSY);
+  require_unheld(object);
+  object->require_idle();
   vacant_.insert(handle);
   return std::move(handles_[handle].object);
+}
+
+void Context::require_unheld(const std::shared_ptr<Object>& object) const {
+  if (object.use_count() == 1) return;
+  std::vector<const Object*> holders;
+  for (const Entry& entry : handles_) {
+    if (entry.object && entry.object->holds(*object)) holders.push_back(entry.object.get());
+  }
+  refuse_as_held(*object, holders);
+}
+
+Finding Context::look_up(const Question& question) const {
+  if (question.kind == Question::kCompletion) {
+    Qp* qp = question.object <= kLow24 ? fabric.qps.find(question.object) : nullptr;
+    return doorbells->qps.contains(qp) ? qp->explain_completion(question.code) : Finding{};
+  }
+  for (const auto& [type, object] : handles_) {
+    if (!object || (type != Qp::kType && type != Cq::kType)) continue;
+    EventSource& events = type == Qp::kType ? static_cast<Qp&>(*object).async_events
+                                            : static_cast<Cq&>(*object).async_events;
+    if (events.cookie() != question.object) continue;
+    if (const std::optional<Reason> reason = events.take_reason(question.code)) return {reason};
+  }
+  return {};
 }
 
 std::vector<uint32_t> Context::handles_of(uint16_t type) const {
@@ -76,9 +111,11 @@ int Context::open_event_file(Caller& caller, EventFile::Kind kind) {
 
 std::shared_ptr<EventFile> Context::event_file(Caller& caller, int64_t fd,
                                                EventFile::Kind kind) const {
-  require(fd == static_cast<int>(fd));
+  require(fd == static_cast<int>(fd),
+          "The event channel's descriptor is {}, which does not fit an int", fd);
   auto file = std::dynamic_pointer_cast<EventFile>(caller.file(static_cast<int>(fd)));
-  require(file && file->is(kind, serial_), EBADF);
+  require(file && file->is(kind, serial_), EBADF, "Descriptor {} is not {} of this context", fd,
+          kind == EventFile::Kind::kAsync ? "an async event file" : "a completion channel");
   return file;
 }
 

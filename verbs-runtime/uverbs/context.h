@@ -3,6 +3,7 @@
 #pragma once
 
 #include "verbs-runtime/device/fabric.h"
+#include "verbs-runtime/device/refusals.h"
 
 namespace runtime {
 
@@ -22,7 +23,17 @@ class Context : public File {
   void ioctl(Caller& caller, uint64_t argument) override;
 
   // Most commands need GET_CONTEXT to have come first.
-  void require_started() const { require(started); }
+  void require_started() const {
+    require(started, "This file has no context yet: GET_CONTEXT must come first");
+  }
+
+  void require_not_started() const { require(!started, "This file has a context already"); }
+
+  void require_vector(uint64_t vector) const {
+    const uint32_t count = fabric.limits.completion_vectors;
+    require(vector < count, "comp_vector is {}, and the context's num_comp_vectors is {}",
+            static_cast<int32_t>(vector), count);
+  }
 
   // The handle that the next add() uses. A command answers first: if it cannot, nothing is kept.
   uint32_t next_handle() const { return vacant_.empty() ? handles_.size() : *vacant_.begin(); }
@@ -42,6 +53,10 @@ class Context : public File {
     return std::static_pointer_cast<T>(remove(T::kType, handle));
   }
   std::vector<uint32_t> handles_of(uint16_t type) const;
+  // Refuses with EBUSY if another object holds the one that find() has given.
+  void require_unheld(const std::shared_ptr<Object>& object) const;
+  // For a question about one of its own objects.
+  Finding look_up(const Question& question) const;
 
   // Returns the caller's descriptor for it.
   int open_event_file(Caller& caller, EventFile::Kind kind);
@@ -53,6 +68,7 @@ class Context : public File {
   const std::shared_ptr<Doorbells> doorbells;
   std::shared_ptr<EventFile> default_async_file;
   bool started = false;
+  Refusals refusals{fabric.explainer};
 
  private:
   struct Entry {

@@ -14,7 +14,7 @@ void get_context(Call& call) {
   ib_uverbs_get_context_resp response{.num_comp_vectors =
                                           call.context.fabric.limits.completion_vectors};
   call.respond(response);
-  require(!call.context.started);
+  call.context.require_not_started();
   call.context.driver.describe_context(call);
   response.async_fd = call.context.open_event_file(call.caller, EventFile::Kind::kAsync);
   call.context.started = true;
@@ -39,7 +39,8 @@ void query_device(Call& call) {
 void ex_query_device(Call& call) {
   call.context.require_started();
   const auto request = call.request<ib_uverbs_ex_query_device>();
-  require(request.comp_mask == 0 && request.reserved == 0);
+  require_zero(request.comp_mask, "comp_mask");
+  require_zero(request.reserved, "reserved");
   call.context.driver.describe_device(call);
   ib_uverbs_ex_query_device_resp response = device_capabilities(call.context.driver.adapter());
   response.response_length = call.response_length<decltype(response)>();
@@ -48,7 +49,7 @@ void ex_query_device(Call& call) {
 
 void query_port(Call& call) {
   call.context.require_started();
-  require(call.request<ib_uverbs_query_port>().port_num == kPort);
+  require_port(call.request<ib_uverbs_query_port>().port_num, "port_num");
   call.respond(port_capabilities(call.context.fabric.port));
 }
 

@@ -9,13 +9,15 @@ namespace runtime {
 namespace {
 
 void invoke_write(Attributes& attributes) {
-  const Command& command = find_command(attributes.number_up_to(UVERBS_ATTR_WRITE_CMD, UINT32_MAX));
+  const Command& command = find_command(attributes.call.context,
+                                        attributes.number_up_to(UVERBS_ATTR_WRITE_CMD, UINT32_MAX));
   Call& call = attributes.call;
   call.core_in = attributes.input(UVERBS_ATTR_CORE_IN);
   call.core_out = attributes.output(UVERBS_ATTR_CORE_OUT);
-  require(
-      call.core_in.length >= command.request_size && call.core_out.length >= command.response_size,
-      ENOSPC);
+  // This is how libibverbs finds out whether the method exists.
+  if (command.opcode == IB_USER_VERBS_CMD_QUERY_DEVICE && !attributes.has(UVERBS_ATTR_CORE_IN))
+    refuse_routinely(ENOSPC, "INVOKE_WRITE has no CORE_IN");
+  command.require_sizes(call.core_in.length, call.core_out.length);
   command.run(call);
   if (call.responded) attributes.mark_written(UVERBS_ATTR_CORE_OUT);
 }
@@ -25,7 +27,7 @@ void get_context(Attributes& attributes) {
                  attributes.call.context.fabric.limits.completion_vectors);
   attributes.put<uint64_t>(UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT,
                            IB_UVERBS_CORE_SUPPORT_OPTIONAL_MR_ACCESS);
-  require(!attributes.call.context.started);
+  attributes.call.context.require_not_started();
   attributes.call.context.driver.describe_context(attributes.call);
   attributes.call.context.started = true;
 }
@@ -33,31 +35,35 @@ void get_context(Attributes& attributes) {
 // Contexts cannot be imported.
 void query_context(Attributes& attributes) {
   attributes.call.context.require_started();
-  refuse(EOPNOTSUPP);
+  refuse(EOPNOTSUPP, "The device cannot import a context");
 }
 
 void info_handles(Attributes& attributes) {
   const size_t room = attributes.output(UVERBS_ATTR_INFO_HANDLES_LIST).length;
-  require(room != 0 && room % sizeof(uint32_t) == 0);
+  require(room != 0 && room % sizeof(uint32_t) == 0,
+          "The list of handles has {}, which is not a multiple of 4 above 0", Count{room, "byte"});
   const uint16_t type = attributes.number_up_to(UVERBS_ATTR_INFO_OBJECT_ID, UINT16_MAX);
-  require(type <= UVERBS_OBJECT_ASYNC_EVENT, ENOENT);
+  require(type <= UVERBS_OBJECT_ASYNC_EVENT, ENOENT, "There is no type of object with id {}", type);
   const std::vector<uint32_t> handles = attributes.call.context.handles_of(type);
-  require(handles.size() * sizeof(uint32_t) <= room, ENOSPC);
+  require(handles.size() * sizeof(uint32_t) <= room, ENOSPC,
+          "The list has room for {}, and there are {}", Count{room / sizeof(uint32_t), "handle"},
+          handles.size());
   attributes.put_bytes(UVERBS_ATTR_INFO_HANDLES_LIST, handles.data(),
                        handles.size() * sizeof(uint32_t));
-  require(attributes.has(UVERBS_ATTR_INFO_TOTAL_HANDLES), ENOENT);
+  require(attributes.has(UVERBS_ATTR_INFO_TOTAL_HANDLES), ENOENT,
+          "The method lacks INFO_TOTAL_HANDLES");
   attributes.put<uint32_t>(UVERBS_ATTR_INFO_TOTAL_HANDLES, handles.size());
 }
 
 void query_port(Attributes& attributes) {
   attributes.call.context.require_started();
-  require(attributes.number(UVERBS_ATTR_QUERY_PORT_PORT_NUM) == kPort);
+  require_port(attributes.number(UVERBS_ATTR_QUERY_PORT_PORT_NUM), "port_num");
   attributes.put(UVERBS_ATTR_QUERY_PORT_RESP,
                  port_capabilities(attributes.call.context.fabric.port));
 }
 
 ib_uverbs_gid_entry gid_entry(const GidTable& table, uint32_t index) {
-  const PortAddress address = table.require_entry(index);
+  const PortAddress address = table.entry(index);
   ib_uverbs_gid_entry entry{.gid_index = index,
                             .port_num = kPort,
                             .gid_type = table.type(index),
@@ -67,26 +73,35 @@ ib_uverbs_gid_entry gid_entry(const GidTable& table, uint32_t index) {
 }
 
 void query_gid_entry(Attributes& attributes) {
-  attributes.flags(UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS, 0);
+  attributes.flags(UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS, 0, "flags");
   attributes.call.context.require_started();
-  require(attributes.number(UVERBS_ATTR_QUERY_GID_ENTRY_PORT) == kPort);
+  require_port(attributes.number(UVERBS_ATTR_QUERY_GID_ENTRY_PORT), "port_num");
   const uint32_t index = attributes.number_up_to(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX, UINT32_MAX);
-  attributes.put(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY,
-                 gid_entry(GidTable(attributes.call.context.fabric.port), index));
+  const GidTable table(attributes.call.context.fabric.port);
+  table.require_index(index, "The GID index");
+  // Programs and libraries scan the whole table.
+  if (table.entry(index).empty())
+    refuse_routinely(ENODATA, "Entry {} of the GID table is empty", index);
+  attributes.put(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, gid_entry(table, index));
 }
 
 void query_gid_table(Attributes& attributes) {
-  attributes.flags(UVERBS_ATTR_QUERY_GID_TABLE_FLAGS, 0);
+  attributes.flags(UVERBS_ATTR_QUERY_GID_TABLE_FLAGS, 0, "flags");
   const uint64_t entry_size = attributes.number(UVERBS_ATTR_QUERY_GID_TABLE_ENTRY_SIZE);
   const Buffer out = attributes.output(UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES);
-  require(entry_size != 0 && out.length != 0 && out.length % entry_size == 0);
+  require(entry_size != 0, "entry_size is 0");
+  require(out.length != 0, "max_entries is 0");
+  require(out.length % entry_size == 0,
+          "The entries have {} bytes, which is not a multiple of entry_size, {}", out.length,
+          entry_size);
   attributes.call.context.require_started();
 
   const GidTable table(attributes.call.context.fabric.port);
   std::vector<uint8_t> bytes;
   for (uint32_t index = 0; index < table.size(); ++index) {
     if (table.entry(index).empty()) continue;
-    require(bytes.size() < out.length);
+    require(bytes.size() < out.length, "max_entries is {}, and the port has more GIDs than that",
+            out.length / entry_size);
     const ib_uverbs_gid_entry entry = gid_entry(table, index);
     bytes.resize(bytes.size() + entry_size);
     std::memcpy(&bytes[bytes.size() - entry_size], &entry, std::min(entry_size, sizeof entry));

@@ -7,9 +7,11 @@ runtime_sources += \
   verbs-runtime/uverbs/device_commands.cpp \
   verbs-runtime/uverbs/device_methods.cpp \
   verbs-runtime/uverbs/driver.h \
+  verbs-runtime/uverbs/holders.cpp verbs-runtime/uverbs/holders.h \
   verbs-runtime/uverbs/memory_commands.cpp \
   verbs-runtime/uverbs/methods.cpp verbs-runtime/uverbs/methods.h \
   verbs-runtime/uverbs/object_methods.cpp \
   verbs-runtime/uverbs/qp_commands.cpp \
   verbs-runtime/uverbs/queue_commands.cpp \
+  verbs-runtime/uverbs/verb_names.cpp verbs-runtime/uverbs/verb_names.h \
   verbs-runtime/uverbs/write_framing.cpp verbs-runtime/uverbs/write_framing.h

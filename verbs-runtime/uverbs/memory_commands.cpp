@@ -22,7 +22,9 @@ void dealloc_pd(Call& call) {
 
 template <class Request>
 Extent extent_of(const Call& call, const Request& request) {
-  require(request.start % kPageSize == request.hca_va % kPageSize);
+  require(request.start % kPageSize == request.hca_va % kPageSize,
+          "addr is {x} and iova is {x}, which must have the same offset in a page", request.start,
+          request.hca_va);
   return {call.caller.address_space(), request.start, request.length, request.hca_va};
 }
 
@@ -41,8 +43,9 @@ void reg_mr(Call& call) {
 void rereg_mr(Call& call) {
   constexpr uint32_t kTranslation = 1, kPd = 2, kAccess = 4;
   const auto request = call.request<ib_uverbs_rereg_mr>();
-  require(request.flags != 0);
-  require(!(request.flags & ~(kTranslation | kPd | kAccess)), EOPNOTSUPP);
+  require(request.flags != 0, "flags is 0, so there is nothing to change");
+  require(!(request.flags & ~(kTranslation | kPd | kAccess)), EOPNOTSUPP,
+          "flags is {x}, which has bits that are no ibv_rereg_mr_flags", request.flags);
   std::optional<Extent> extent;
   std::optional<uint32_t> access;
   if (request.flags & kTranslation) extent = extent_of(call, request);
@@ -50,7 +53,7 @@ void rereg_mr(Call& call) {
   const std::shared_ptr<Object>& object = call.context.find(Mr::kType, request.mr_handle);
   if (access) Mr::check_access(*access);
   auto pd = request.flags & kPd ? call.context.find<Pd>(request.pd_handle) : nullptr;
-  require(object.use_count() == 1, EBUSY);  // a bound window would outlive its rights
+  call.context.require_unheld(object);  // a bound window would outlive its rights
   auto& mr = static_cast<Mr&>(*object);
   mr.reregister(std::move(pd), extent, access);
   call.respond(ib_uverbs_rereg_mr_resp{.lkey = mr.value(), .rkey = mr.value()});
@@ -64,7 +67,8 @@ void alloc_mw(Call& call) {
   const auto request = call.request<ib_uverbs_alloc_mw>();
   call.context.require_started();
   auto pd = call.context.find<Pd>(request.pd_handle);
-  require(request.mw_type == 1 || request.mw_type == 2);
+  require(request.mw_type == 1 || request.mw_type == 2,
+          "type is {}, and must be IBV_MW_TYPE_1 or IBV_MW_TYPE_2", request.mw_type);
   auto mw = std::make_shared<Mw>(call.context.fabric.keys, std::move(pd), request.mw_type == 2);
   call.respond(
       ib_uverbs_alloc_mw_resp{.mw_handle = call.context.next_handle(), .rkey = mw->value()});

@@ -11,17 +11,24 @@ const Method& find_method(uint16_t object, uint16_t id) {
     if (method.object == object && method.id == id) return method;
   }
   // This sends the library to the same command's write() form, if it has one.
-  refuse(EPROTONOSUPPORT);
+  refuse_routinely(EPROTONOSUPPORT, "The device has no method {} of object {}", id, object);
 }
 
 }  // namespace
 
 void run_method(Context& context, Caller& caller, uint64_t argument) {
   const auto header = caller.memory().load<ib_uverbs_ioctl_hdr>(argument);
-  require(header.length <= kPageSize &&
-          header.length == sizeof header + header.num_attrs * sizeof(ib_uverbs_attr));
-  require(header.reserved1 == 0 && header.reserved2 == 0, EPROTONOSUPPORT);
-  require(header.driver_id == context.fabric.port.adapter.identity.driver_id);
+  context.refusals.name_verb(verb_of_method(header.object_id, header.method_id));
+  require(header.length <= kPageSize, "The ioctl's length is {}, and can be at most {}",
+          header.length, kPageSize);
+  const size_t length = sizeof header + header.num_attrs * sizeof(ib_uverbs_attr);
+  require(header.length == length, "The ioctl's length is {}, and num_attrs of {} makes it {}",
+          header.length, header.num_attrs, length);
+  require_zero(header.reserved1, "The ioctl's reserved1", EPROTONOSUPPORT);
+  require_zero(header.reserved2, "The ioctl's reserved2", EPROTONOSUPPORT);
+  const uint32_t driver = context.fabric.port.adapter.identity.driver_id;
+  require(header.driver_id == driver, "The ioctl's driver_id is {}, and the device's is {}",
+          header.driver_id, driver);
   const Method& method = find_method(header.object_id, header.method_id);
   Attributes attributes(context, caller, method.attributes, argument + sizeof header,
                         header.num_attrs);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Methods that create, query and destroy objects. A new handle is written back before they run.
+#include "verbs-runtime/device/names.h"
 #include "verbs-runtime/uverbs/driver.h"
 #include "verbs-runtime/uverbs/methods.h"
 
@@ -18,19 +19,19 @@ void alloc_async_file(Attributes& attributes) {
 
 void create_cq(Attributes& attributes) {
   Call& call = attributes.call;
-  Cq::Setup setup{.entries = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_CQ_CQE)),
-                  .flags = attributes.flags(
-                      UVERBS_ATTR_CREATE_CQ_FLAGS,
-                      IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN),
-                  .cookie = attributes.number(UVERBS_ATTR_CREATE_CQ_USER_HANDLE),
-                  .async_file = attributes.async_file(UVERBS_ATTR_CREATE_CQ_EVENT_FD)};
+  Cq::Setup setup{
+      .entries = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_CQ_CQE)),
+      .flags = attributes.flags(
+          UVERBS_ATTR_CREATE_CQ_FLAGS,
+          IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN, "flags"),
+      .cookie = attributes.number(UVERBS_ATTR_CREATE_CQ_USER_HANDLE),
+      .async_file = attributes.async_file(UVERBS_ATTR_CREATE_CQ_EVENT_FD)};
   if (attributes.has(UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL)) {
     setup.channel =
         call.context.event_file(call.caller, attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_CHANNEL),
                                 EventFile::Kind::kCompletion);
   }
-  require(attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_VECTOR) <
-          call.context.fabric.limits.completion_vectors);
+  call.context.require_vector(attributes.number(UVERBS_ATTR_CREATE_CQ_COMP_VECTOR));
   auto cq = call.context.driver.create_cq(call, setup);
   attributes.put(UVERBS_ATTR_CREATE_CQ_RESP_CQE, cq->capacity());
   call.context.add(std::move(cq));
@@ -46,7 +47,7 @@ void destroy_cq(Attributes& attributes) {
 void create_srq(Attributes& attributes) {
   require(attributes.number_up_to(UVERBS_ATTR_CREATE_SRQ_TYPE, IB_UVERBS_SRQT_TM) ==
               IB_UVERBS_SRQT_BASIC,
-          EOPNOTSUPP);
+          EOPNOTSUPP, "srq_type is not IBV_SRQT_BASIC, the only one that the device has");
   auto srq = attributes.call.context.driver.create_srq(
       attributes.call,
       {.pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_SRQ_PD_HANDLE),
@@ -67,14 +68,15 @@ void create_qp(Attributes& attributes) {
   const auto capacity = attributes.load<ib_uverbs_qp_cap>(UVERBS_ATTR_CREATE_QP_CAP);
   const uint64_t type = attributes.number(UVERBS_ATTR_CREATE_QP_TYPE);
   attributes.call.context.driver.check_qp_type(type);
-  Qp::Setup setup{.type = static_cast<uint32_t>(type),
-                  .pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_QP_PD_HANDLE),
-                  .send_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE),
-                  .receive_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE),
-                  .capacity = capacity,
-                  .flags = attributes.flags(UVERBS_ATTR_CREATE_QP_FLAGS, kKnownFlags),
-                  .cookie = attributes.number(UVERBS_ATTR_CREATE_QP_USER_HANDLE),
-                  .async_file = attributes.async_file(UVERBS_ATTR_CREATE_QP_EVENT_FD)};
+  Qp::Setup setup{
+      .type = static_cast<uint32_t>(type),
+      .pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_QP_PD_HANDLE),
+      .send_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE),
+      .receive_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE),
+      .capacity = capacity,
+      .flags = attributes.flags(UVERBS_ATTR_CREATE_QP_FLAGS, kKnownFlags, "create_flags"),
+      .cookie = attributes.number(UVERBS_ATTR_CREATE_QP_USER_HANDLE),
+      .async_file = attributes.async_file(UVERBS_ATTR_CREATE_QP_EVENT_FD)};
   if (attributes.has(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE))
     setup.srq = attributes.object<Srq>(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE);
   // The kernel keeps these to the QP types that can use them.
@@ -82,8 +84,11 @@ void create_qp(Attributes& attributes) {
       IB_UVERBS_QP_CREATE_SCATTER_FCS | IB_UVERBS_QP_CREATE_CVLAN_STRIPPING;
   const uint32_t misplaced =
       type == IB_UVERBS_QPT_UD ? kRawOnly : kKnownFlags & ~IB_UVERBS_QP_CREATE_SQ_SIG_ALL;
-  require(type == IB_UVERBS_QPT_RAW_PACKET || !(setup.flags & misplaced));
-  require(!attributes.has(UVERBS_ATTR_CREATE_QP_SOURCE_QPN), EOPNOTSUPP);
+  require(type == IB_UVERBS_QPT_RAW_PACKET || !(setup.flags & misplaced),
+          "create_flags has {}, which {} cannot have", qp_creation_flags(setup.flags & misplaced),
+          a_qp_of(setup.type));
+  require(!attributes.has(UVERBS_ATTR_CREATE_QP_SOURCE_QPN), EOPNOTSUPP,
+          "create_flags has IBV_QP_CREATE_SOURCE_QPN, which the device lacks");
   auto qp = attributes.call.context.driver.create_qp(attributes.call, setup);
   attributes.put(UVERBS_ATTR_CREATE_QP_RESP_CAP, qp->capacity());
   attributes.put<uint32_t>(UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp->number);
@@ -91,8 +96,12 @@ void create_qp(Attributes& attributes) {
 }
 
 // The core has these methods for every driver, and checks their attributes before it refuses.
-void not_supported(Attributes& /*attributes*/) {
-  refuse(EOPNOTSUPP);
+void advise_mr(Attributes& /*attributes*/) {
+  refuse(EOPNOTSUPP, "The device has no on-demand paging to give advice on");
+}
+
+void reg_dmabuf_mr(Attributes& /*attributes*/) {
+  refuse(EOPNOTSUPP, "The device cannot register a dma-buf");
 }
 
 void query_mr(Attributes& attributes) {
@@ -199,13 +208,13 @@ std::span<const Method> object_methods() {
         sized_as<uint64_t>(UVERBS_ATTR_QUERY_MR_RESP_IOVA).optional()}},
       {Mr::kType,
        UVERBS_METHOD_ADVISE_MR,
-       not_supported,
+       advise_mr,
        {handle(UVERBS_ATTR_ADVISE_MR_PD_HANDLE, Pd::kType), constant(UVERBS_ATTR_ADVISE_MR_ADVICE),
         flag_set(UVERBS_ATTR_ADVISE_MR_FLAGS),
         at_least(UVERBS_ATTR_ADVISE_MR_SGE_LIST, sizeof(ib_uverbs_sge))}},
       {Mr::kType,
        UVERBS_METHOD_REG_DMABUF_MR,
-       not_supported,
+       reg_dmabuf_mr,
        {new_object(UVERBS_ATTR_REG_DMABUF_MR_HANDLE),
         handle(UVERBS_ATTR_REG_DMABUF_MR_PD_HANDLE, Pd::kType),
         sized_as<uint64_t>(UVERBS_ATTR_REG_DMABUF_MR_OFFSET),

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Queue pairs, and the groups and flows that they attach to.
+#include "verbs-runtime/device/names.h"
 #include "verbs-runtime/device/qp_attributes.h"
 #include "verbs-runtime/uverbs/commands.h"
 #include "verbs-runtime/uverbs/driver.h"
@@ -26,8 +27,10 @@ void create_qp_from(Call& call, const Request& request, uint32_t flags) {
   setup.receive_cq = context.find<Cq>(request.recv_cq_handle);
   setup.send_cq = context.find<Cq>(request.send_cq_handle);
   setup.pd = context.find<Pd>(request.pd_handle);
-  require(!(flags & ~kKnownFlags));
-  require(!(flags & kSourceQpn), EPERM);
+  require(!(flags & ~kKnownFlags), "create_flags has the bits {x}, which the device does not know",
+          flags & ~kKnownFlags);
+  require(!(flags & kSourceQpn), EPERM,
+          "create_flags has IBV_QP_CREATE_SOURCE_QPN, which is only for privileged programs");
   auto qp = context.driver.create_qp(call, setup);
 
   ib_uverbs_ex_create_qp_resp response{};
@@ -46,21 +49,28 @@ void create_qp(Call& call) {
 
 void ex_create_qp(Call& call) {
   const auto request = call.request<ib_uverbs_ex_create_qp>();
-  require(!(request.comp_mask & ~IB_UVERBS_CREATE_QP_SUP_COMP_MASK) && request.reserved == 0);
-  require(request.comp_mask == 0, EOPNOTSUPP);
+  require(!(request.comp_mask & ~IB_UVERBS_CREATE_QP_SUP_COMP_MASK),
+          "comp_mask is {x}, which has bits that the device does not know", request.comp_mask);
+  require_zero(request.reserved, "reserved");
+  require(request.comp_mask == 0, EOPNOTSUPP,
+          "comp_mask has IBV_QP_INIT_ATTR_IND_TABLE, and the device has no RSS");
   create_qp_from(call, request, request.create_flags);
+}
+
+void require_standard(uint32_t mask) {
+  if (const uint32_t absent = mask & ~kStandardQpAttributes)
+    refuse(EOPNOTSUPP, "attr_mask has {}, which the device lacks", qp_attribute_flags(absent));
 }
 
 void legacy_modify_qp(Call& call) {
   const auto request = call.request<ib_uverbs_modify_qp>();
-  require(!(request.attr_mask & ~kStandardQpAttributes), EOPNOTSUPP);
+  require_standard(request.attr_mask);
   modify_qp(*call.context.find<Qp>(request.qp_handle), request);
 }
 
 void ex_modify_qp(Call& call) {
   const auto request = call.request<ib_uverbs_ex_modify_qp>();
-  require(!(request.base.attr_mask & ~kStandardQpAttributes),
-          EOPNOTSUPP);  // there is no rate limit
+  require_standard(request.base.attr_mask);
   modify_qp(*call.context.find<Qp>(request.base.qp_handle), request.base);
   call.respond(ib_uverbs_ex_modify_qp_resp{
       .response_length = call.response_length<ib_uverbs_ex_modify_qp_resp>()});
@@ -90,25 +100,36 @@ void detach_mcast(Call& call) {
 void create_flow(Call& call) {
   constexpr uint32_t kKnownFlags = 7, kMaxSpecs = 10;
   Memory& memory = call.caller.memory();
-  require(call.core_in.length >= sizeof(ib_uverbs_create_flow), ENOSPC);
+  require(call.core_in.length >= sizeof(ib_uverbs_create_flow), ENOSPC,
+          "The command has {}, and needs {}", Count{call.core_in.length, "byte"},
+          sizeof(ib_uverbs_create_flow));
   const auto request = memory.load<ib_uverbs_create_flow>(call.core_in.address);
   const ib_uverbs_flow_attr& attributes = request.flow_attr;
   const bool is_default =
       attributes.type == Flow::kAllDefault || attributes.type == Flow::kMulticastDefault;
-  require(request.comp_mask == 0 && attributes.flags <= kKnownFlags &&
-          !(is_default && attributes.flags & Flow::kDontTrap));
-  require(attributes.num_of_specs <= kMaxSpecs &&
-          attributes.size <= attributes.num_of_specs * sizeof(ib_uverbs_flow_spec_ipv6));
-  require(attributes.reserved[0] == 0 && attributes.reserved[1] == 0);
-  require(sizeof request + attributes.size <= call.core_in.length, ENOSPC);
+  require_zero(request.comp_mask, "comp_mask");
+  require(attributes.flags <= kKnownFlags,
+          "flags is {x}, which has bits that are no ibv_flow_flags", attributes.flags);
+  require(!(is_default && attributes.flags & Flow::kDontTrap),
+          "flags has IBV_FLOW_ATTR_FLAGS_DONT_TRAP, which a default flow cannot have");
+  require(attributes.num_of_specs <= kMaxSpecs, "num_of_specs is {}, and can be at most {}",
+          attributes.num_of_specs, kMaxSpecs);
+  require(attributes.size <= attributes.num_of_specs * sizeof(ib_uverbs_flow_spec_ipv6),
+          "The specs take {}, too many for num_of_specs of {}", Count{attributes.size, "byte"},
+          attributes.num_of_specs);
+  for (const uint8_t reserved : attributes.reserved) require_zero(reserved, "flow_attr.reserved");
+  require(sizeof request + attributes.size <= call.core_in.length, ENOSPC,
+          "The command has {} bytes, and with its specs needs {}", call.core_in.length,
+          sizeof request + attributes.size);
   std::vector<uint8_t> specs(attributes.size);
   memory.copy_in(call.core_in.address + sizeof request, specs.data(), specs.size());
   call.require_clear_from(sizeof request + specs.size());
 
   call.context.require_started();
-  require(attributes.port == kPort);
+  require_port(attributes.port, "port");
   auto qp = call.context.find<Qp>(request.qp_handle);
-  require(qp->type() == IB_UVERBS_QPT_UD || qp->type() == IB_UVERBS_QPT_RAW_PACKET);
+  require(qp->type() == IB_UVERBS_QPT_UD || qp->type() == IB_UVERBS_QPT_RAW_PACKET,
+          "The device has flows only for raw packet QPs, and this is {}", a_qp_of(qp->type()));
   auto flow =
       std::make_shared<Flow>(call.context.fabric.steering, std::move(qp), attributes, specs);
   call.respond(ib_uverbs_create_flow_resp{.flow_handle = call.context.next_handle()});
@@ -117,7 +138,7 @@ void create_flow(Call& call) {
 
 void destroy_flow(Call& call) {
   const auto request = call.request<ib_uverbs_destroy_flow>();
-  require(request.comp_mask == 0);
+  require_zero(request.comp_mask, "comp_mask");
   call.context.remove<Flow>(request.flow_handle);
 }
 

@@ -10,7 +10,7 @@ namespace {
 template <class Request>
 void create_cq_from(Call& call, const Request& request, uint32_t flags) {
   Context& context = call.context;
-  require(request.comp_vector < context.fabric.limits.completion_vectors);
+  context.require_vector(request.comp_vector);
   context.require_started();
   Cq::Setup setup{.entries = request.cqe,
                   .flags = flags,
@@ -34,7 +34,8 @@ void create_cq(Call& call) {
 
 void ex_create_cq(Call& call) {
   const auto request = call.request<ib_uverbs_ex_create_cq>();
-  require(request.comp_mask == 0 && request.reserved == 0);
+  require_zero(request.comp_mask, "comp_mask");
+  require_zero(request.reserved, "reserved");
   create_cq_from(call, request, request.flags);
 }
 
@@ -71,7 +72,8 @@ void create_srq(Call& call) {
 
 void create_xsrq(Call& call) {
   const auto request = call.request<ib_uverbs_create_xsrq>();
-  require(request.srq_type == IB_UVERBS_SRQT_BASIC, EOPNOTSUPP);
+  require(request.srq_type == IB_UVERBS_SRQT_BASIC, EOPNOTSUPP,
+          "srq_type is not IBV_SRQT_BASIC, the only one that the device has");
   create_srq_from(call, request);
 }
 
@@ -79,7 +81,8 @@ void modify_srq(Call& call) {
   constexpr uint32_t kResize = 1, kLimit = 2;
   const auto request = call.request<ib_uverbs_modify_srq>();
   const auto srq = call.context.find<Srq>(request.srq_handle);
-  require(!(request.attr_mask & kResize));
+  require(!(request.attr_mask & kResize),
+          "srq_attr_mask has IBV_SRQ_MAX_WR, and the device cannot resize an SRQ");
   if (request.attr_mask & kLimit) srq->arm(request.srq_limit);
 }
 

@@ -5,8 +5,8 @@
 
 namespace runtime {
 
-// Refuses an opcode that is malformed or not implemented.
-const Command& find_command(uint32_t opcode);
+// Takes it for the command under way. Refuses an opcode that is malformed or not implemented.
+const Command& find_command(Context& context, uint32_t opcode);
 
 void run_write(Context& context, Caller& caller, uint64_t buffer, uint64_t count);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/wire/addresses.h"
 
+#include <arpa/inet.h>
 #include <endian.h>
 #include <netinet/in.h>
 
@@ -44,6 +45,11 @@ bool Gid::is_ipv4() const {
 bool Gid::is_any() const {
   return std::all_of(raw.begin() + (is_ipv4() ? 12 : 0), raw.end(),
                      [](uint8_t byte) { return byte == 0; });
+}
+
+std::string to_text(const Gid& gid) {
+  char text[INET6_ADDRSTRLEN];
+  return inet_ntop(AF_INET6, gid.raw.data(), text, sizeof text);
 }
 
 }  // namespace runtime

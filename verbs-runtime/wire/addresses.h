@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 
 namespace runtime {
 
@@ -29,5 +30,7 @@ struct Gid {
   bool operator==(const Gid& other) const { return raw == other.raw; }
   bool operator<(const Gid& other) const { return raw < other.raw; }
 };
+
+std::string to_text(const Gid& gid);
 
 }  // namespace runtime

@@ -32,6 +32,28 @@ $(device_fuzz_runs): fuzz-device-%: tests/device/fuzz/%
 
 CLEANFILES += $(device_fuzzers) $(device_fuzz_pch) $(device_fuzz_objects) \
   $(patsubst %,tests/device/fuzz/objects/%.o,$(device_fuzzers))
-EXTRA_DIST += tests/device/fuzz/machine.cpp tests/device/fuzz/machine.h \
-  tests/device/fuzz/objects.cpp tests/device/fuzz/objects.h \
-  tests/device/fuzz/queues.cpp tests/device/fuzz/rdma_cm.cpp tests/device/fuzz/uverbs.cpp
+
+# The same targets for the ordinary tests, on random inputs and without sanitizers.
+check_LIBRARIES += tests/device/fuzz/librandom.a
+tests_device_fuzz_librandom_a_SOURCES = tests/device/fuzz/random_inputs.cpp \
+  tests/device/fuzz/machine.cpp tests/device/fuzz/machine.h \
+  tests/device/fuzz/objects.cpp tests/device/fuzz/objects.h
+tests_device_fuzz_librandom_a_CXXFLAGS = $(RUNTIME_CXXFLAGS)
+device_random_libs = tests/device/fuzz/librandom.a verbs-runtime/libruntime.a
+
+check_PROGRAMS += tests/device/fuzz/random_queues
+tests_device_fuzz_random_queues_SOURCES = tests/device/fuzz/queues.cpp
+tests_device_fuzz_random_queues_CXXFLAGS = $(RUNTIME_CXXFLAGS)
+tests_device_fuzz_random_queues_LDADD = $(device_random_libs) $(LIBNL_LIBS) $(PCAP_LIBS)
+
+check_PROGRAMS += tests/device/fuzz/random_rdma_cm
+tests_device_fuzz_random_rdma_cm_SOURCES = tests/device/fuzz/rdma_cm.cpp
+tests_device_fuzz_random_rdma_cm_CXXFLAGS = $(RUNTIME_CXXFLAGS)
+tests_device_fuzz_random_rdma_cm_LDADD = $(device_random_libs) $(LIBNL_LIBS) $(PCAP_LIBS)
+
+check_PROGRAMS += tests/device/fuzz/random_uverbs
+tests_device_fuzz_random_uverbs_SOURCES = tests/device/fuzz/uverbs.cpp
+tests_device_fuzz_random_uverbs_CXXFLAGS = $(RUNTIME_CXXFLAGS)
+tests_device_fuzz_random_uverbs_LDADD = $(device_random_libs) $(LIBNL_LIBS) $(PCAP_LIBS)
+
+tests/device/fuzz/librandom_a-%.o tests/device/fuzz/random_%.o: override CXXFLAGS += -O0 -g1

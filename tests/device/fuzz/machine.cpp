@@ -35,6 +35,28 @@ void ensure(bool holds, const char* what) {
   std::abort();
 }
 
+void check_wording(std::string_view text) {
+  const auto check = [text](bool holds, const char* what) {
+    if (!holds) std::fprintf(stderr, "\"%.*s\"\n", static_cast<int>(text.size()), text.data());
+    ensure(holds, what);
+  };
+  check(text.find(' ') != text.npos, "a reason has words");
+  check(text.size() < sizeof dma_exchange::reasons::Answer::text, "a reason fits an answer");
+  check(text.find_first_of("{}\n") == text.npos, "a reason is one line with no gap left");
+  check(text.find("  ") == text.npos && !text.starts_with(' ') && !text.ends_with(' '),
+        "no value is empty");
+  check(!text.ends_with('.'), "a reason has no full stop");
+  check(text != Outcome().reason().text(), "a failure has a reason of its own");
+  for (const char* word : {"the ", "a ", "an ", "its ", "this ", "no "})
+    check(!text.starts_with(word), "a reason starts with a capital or a name");
+}
+
+void Proofreader::tell(const Incident& incident) {
+  check_wording(incident.what.text());
+  check_wording(incident.why.text());
+  ++incidents;
+}
+
 uint8_t Input::byte() {
   if (rest_.empty()) return 0;
   const uint8_t first = rest_.front();
@@ -123,6 +145,7 @@ void Client::damage(Input& input, uint64_t address, size_t length) {
 
 Machine::Machine(Input& input)
     : files(lasting().files), fabric(lasting().loop, input.one_of(lasting().ports)) {
+  fabric.explainer = &proofreader;
   if (input.byte() & 1) {
     fabric.capture = [](Bytes frame) {
       ensure(frame.size() <= mlx4::driver().adapter().limits.frame_bytes, "a frame fits a link");

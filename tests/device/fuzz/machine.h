@@ -41,6 +41,7 @@ class Client : public Caller, public Memory, public std::enable_shared_from_this
   size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override;
   bool mapped(uint64_t address, uint64_t length, bool writable) override;
   uint32_t process() const override { return 1; }
+  uint32_t thread() const override { return 1; }
 
   Memory& memory() override { return *this; }
   std::shared_ptr<Memory> address_space() override { return shared_from_this(); }
@@ -66,6 +67,19 @@ class Client : public Caller, public Memory, public std::enable_shared_from_this
   std::vector<Fd> descriptors_;
 };
 
+// Fails unless it is a whole line, with every gap filled.
+void check_wording(std::string_view text);
+
+// Holds all that the device tells to that.
+class Proofreader : public Explainer {
+ public:
+  void tell(const Incident& incident) override;
+  void count_flush(const Incident& cause) override { tell(cause); }
+
+  // Over all inputs.
+  static inline uint64_t incidents = 0;
+};
+
 // One input's device. Whatever the input did, nothing may be left once its files are closed.
 class Machine {
  public:
@@ -78,6 +92,7 @@ class Machine {
   void run();
 
   FileTable& files;
+  Proofreader proofreader;
   Fabric fabric;
 };
 
@@ -88,6 +103,7 @@ int attempt(Action action) {
     action();
   } catch (const Refusal& refusal) {
     ensure(refusal.error > 0, "a refusal has an errno");
+    check_wording(refusal.reason.text());
     return refusal.error;
   }
   return 0;

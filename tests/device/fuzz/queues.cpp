@@ -26,7 +26,17 @@ void check_access(bool shadowed, uint64_t address, uint64_t length, bool writes)
   ensure(may_write || (may_read && !writes), "the device keeps to queues and regions");
 }
 
-struct Side : Objects {
+// Whatever a QP has stopped for, it can say.
+void check_reasons(const Objects& party) {
+  for (Qp* qp : party.qps) {
+    if (qp->state() == QpState::kRts) continue;
+    const std::optional<Reason> reason =
+        qp->explain_completion(static_cast<uint32_t>(Status::kFlushed)).reason;
+    check_wording(reason ? reason->text() : "");
+  }
+}
+
+struct Party : Objects {
   using Objects::Objects;
 
   void join_or_leave_the_exchange() {
@@ -44,47 +54,48 @@ struct Side : Objects {
 class Session {
  public:
   Session(Input& input, Machine& machine)
-      : input_(input), machine_(machine), sides_{Side(machine), Side(machine)} {
+      : input_(input), machine_(machine), parties_{Party(machine), Party(machine)} {
     for (size_t index = 0; index < kSrqIndex; ++index) reconnect(index);
-    for (Side& side : sides_) {
-      machine.fabric.steering.join(*side.qps[3], kGroup, kFirstMulticastLid);
+    for (Party& party : parties_) {
+      machine.fabric.steering.join(*party.qps[3], kGroup, kFirstMulticastLid);
       const ib_uverbs_flow_attr flow{.type = input.below(Flow::kSniffer + 1)};
-      const auto raw = side.context->find<Qp>(side.context->handles_of(Qp::kType).back());
-      side.context->add(std::make_shared<Flow>(machine.fabric.steering, raw, flow, Bytes()));
+      const auto raw = party.context->find<Qp>(party.context->handles_of(Qp::kType).back());
+      party.context->add(std::make_shared<Flow>(machine.fabric.steering, raw, flow, Bytes()));
     }
   }
 
   void step() {
     const uint32_t action = input_.below(16), who = input_.below(2);
     const size_t index = input_.below(kSrqIndex);
-    Side& side = sides_[who];
+    Party& party = parties_[who];
     if (action < 7) {
-      post_send(side, sides_[1 - who], index);
+      post_send(party, parties_[1 - who], index);
     } else if (action < 11) {
-      post_receive(side, index == 1 ? kSrqIndex : index);
+      post_receive(party, index == 1 ? kSrqIndex : index);
     } else if (action == 11) {
-      side.client->damage(input_, kRecords, (kCqIndex + 1) * sizeof(uint64_t));
-      side.cq->announce();
+      party.client->damage(input_, kRecords, (kCqIndex + 1) * sizeof(uint64_t));
+      party.cq->announce();
     } else if (action == 12) {
       reconnect(index);
     } else if (action == 13) {
-      side.client->unmapped_page = static_cast<int>(input_.below(17)) - 1;
+      party.client->unmapped_page = static_cast<int>(input_.below(17)) - 1;
     } else if (action == 14) {
-      side.join_or_leave_the_exchange();
+      party.join_or_leave_the_exchange();
     }
-    for (Side& each : sides_)
+    for (Party& each : parties_)
       each.client->on_access = std::bind_front(check_access, each.shadow != nullptr);
     machine_.run();
-    for (Side& each : sides_) each.client->on_access = nullptr;
+    for (Party& each : parties_) each.client->on_access = nullptr;
+    for (const Party& each : parties_) check_reasons(each);
   }
 
  private:
   void reconnect(size_t index) {
     for (const int who : {0, 1}) {
-      Side& side = sides_[who];
-      side.sent[index] = side.received[index] = 0;
-      side.client->write(queue_record(index), &side.received[index], sizeof(uint32_t));
-      connect(*side.qps[index], sides_[1 - who].qps[index]->number);
+      Party& party = parties_[who];
+      party.sent[index] = party.received[index] = 0;
+      party.client->write(queue_record(index), &party.received[index], sizeof(uint32_t));
+      connect(*party.qps[index], parties_[1 - who].qps[index]->number);
     }
   }
 
@@ -94,7 +105,7 @@ class Session {
     entry_.insert(entry_.end(), bytes, bytes + sizeof segment);
   }
 
-  uint32_t any_key(const Side& owner) {
+  uint32_t any_key(const Party& owner) {
     return htobe32(input_.byte() & 1 ? input_.one_of(owner.keys) : owner.keys[0]);
   }
   uint64_t any_address() {
@@ -106,7 +117,7 @@ class Session {
     const uint32_t length = input_.byte();
     return length < 0xc0 ? length : (length - 0xbf) * 128;
   }
-  DataSegment any_data(const Side& owner) {
+  DataSegment any_data(const Party& owner) {
     return {htobe32(any_length()), any_key(owner), any_address()};
   }
 
@@ -121,8 +132,8 @@ class Session {
     return segment;
   }
 
-  void post_send(Side& side, const Side& peer, size_t index) {
-    Qp& qp = *side.qps[index];
+  void post_send(Party& party, const Party& peer, size_t index) {
+    Qp& qp = *party.qps[index];
     const WorkRequest shape{.opcode = input_.one_of(mlx4::kOpcodes)};
     entry_.assign(sizeof(mlx4::ControlSegment), 0);
     if (qp.type() == IB_UVERBS_QPT_UD) append(datagram(qp, *peer.qps[index]));
@@ -130,14 +141,14 @@ class Session {
       append(mlx4::RemoteSegment{any_address(), any_key(peer)});
     if (shape.is_atomic()) append(mlx4::AtomicSegment{input_.byte(), input_.byte()});
     if (shape.opcode == Opcode::kLocalInvalidate)
-      append(mlx4::InvalidateSegment{.key = any_key(side)});
+      append(mlx4::InvalidateSegment{.key = any_key(party)});
     if (shape.opcode == Opcode::kBind) {
-      append(mlx4::BindSegment{input_.byte(), input_.byte(), any_key(side), any_key(side),
+      append(mlx4::BindSegment{input_.byte(), input_.byte(), any_key(party), any_key(party),
                                any_address(), htobe64(any_length())});
     }
-    for (uint32_t count = input_.below(4); count != 0; --count) append(any_data(side));
+    for (uint32_t count = input_.below(4); count != 0; --count) append(any_data(party));
 
-    const uint32_t slot = side.sent[index]++;
+    const uint32_t slot = party.sent[index]++;
     const mlx4::ControlSegment control{
         .owner_opcode = htobe32((slot & kEntries ? mlx4::ControlSegment::kOwner : 0) |
                                 mlx4::code_of(shape.opcode)),
@@ -145,29 +156,29 @@ class Session {
         .flags = htobe32(input_.byte()),
         .immediate = any_key(peer)};
     std::memcpy(entry_.data(), &control, sizeof control);
-    hand_over(side, queue_buffer(index) + (slot % kEntries) * kStride);
+    hand_over(party, queue_buffer(index) + (slot % kEntries) * kStride);
     qp.wake();
   }
 
-  void post_receive(Side& side, size_t index) {
+  void post_receive(Party& party, size_t index) {
     const bool shared = index == kSrqIndex;
-    const uint32_t slot = side.received[index]++ % kEntries;
+    const uint32_t slot = party.received[index]++ % kEntries;
     entry_.clear();
     if (shared) append(mlx4::SrqLink{.next = htobe16(slot + 1)});
-    for (uint32_t count = 0; count < kReceiveSegments; ++count) append(any_data(side));
-    hand_over(side, queue_buffer(index) + (shared ? slot * 64 : kEntries * kStride + slot * 32));
-    const uint32_t count = htobe32(side.received[index]);
-    side.client->write(queue_record(index), &count, sizeof count);
+    for (uint32_t count = 0; count < kReceiveSegments; ++count) append(any_data(party));
+    hand_over(party, queue_buffer(index) + (shared ? slot * 64 : kEntries * kStride + slot * 32));
+    const uint32_t count = htobe32(party.received[index]);
+    party.client->write(queue_record(index), &count, sizeof count);
   }
 
-  void hand_over(Side& side, uint64_t address) {
-    side.client->write(address, entry_.data(), entry_.size());
-    side.client->damage(input_, address, entry_.size());
+  void hand_over(Party& party, uint64_t address) {
+    party.client->write(address, entry_.data(), entry_.size());
+    party.client->damage(input_, address, entry_.size());
   }
 
   Input& input_;
   Machine& machine_;
-  Side sides_[2];
+  Party parties_[2];
   std::vector<uint8_t> entry_;
 };
 

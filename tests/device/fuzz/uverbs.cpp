@@ -34,6 +34,7 @@ class Session {
     if (route < 3) return write(any_command());
     if (route < 5) return invoke_write(any_command());
     if (route < 7) return method();
+    if (input_.byte() & 1) return ask();
     client_.close(input_.byte());
   }
 
@@ -166,6 +167,18 @@ class Session {
            attribute(UVERBS_ATTR_CORE_OUT, kRoom, kResponse),
            attribute(UVERBS_ATTR_UHW_IN, sizeof kDriverData, kDriverAddress),
            attribute(UVERBS_ATTR_UHW_OUT, kRoom, kResponse + kRoom)});
+  }
+
+  void ask() {
+    const Question question{kQuestionCommand,
+                            dma_exchange::reasons::kVersion,
+                            static_cast<Question::Kind>(input_.below(3)),
+                            input_.below(32),
+                            input_.byte(),
+                            kResponse};
+    client_.store(kRequest, question);
+    client_.damage(input_, kRequest, sizeof question);
+    attempt([&] { own_.context->write(client_, kRequest, sizeof question); });
   }
 
   void method() {

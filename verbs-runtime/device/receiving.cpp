@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The receive queue of every QP: what fills its requests, fails them and flushes them.
+#include "verbs-runtime/device/fabric.h"
+#include "verbs-runtime/device/qp.h"
+
+namespace runtime {
+
+namespace {
+
+constexpr uint64_t kGrhSize = 40;
+
+Reason too_short(const Qp& receiver, uint64_t room, uint64_t length, const Arrival& arrival) {
+  const Reason receive("The receive's sg_list holds {}", Count{room, "byte"});
+  if (!arrival.sender) return {"{}, and the frame has {}", receive.text(), length};
+  const PeerName sender = arrival.sender->name_for(receiver);
+  if (receiver.type() != IB_UVERBS_QPT_UD)
+    return {"{}, and the message from {} has {}", receive.text(), sender, length};
+  return {"{}, and the datagram from {} needs {}: {} for the GRH, and then its own {}",
+          receive.text(),
+          sender,
+          length,
+          kGrhSize,
+          length - kGrhSize};
+}
+
+}  // namespace
+
+void Qp::fail_receive(const ReceiveRequest& request, const Outcome& outcome) {
+  complete_in_error(*setup.receive_cq, {.index = request.index}, outcome);
+}
+
+bool Qp::flush_receives() {
+  ReceiveRequest request;
+  uint32_t flushed = 0;
+  for (; flushed < receive_ring_->capacity() &&
+         receive_ring_->take(request) == ReceiveRing::Taken::kEntry;
+       ++flushed) {
+    fail_receive(request, {Status::kFlushed, "The QP has stopped"});
+  }
+  return flushed != 0;
+}
+
+// Like hardware, looks at no more of the list than the message reaches.
+Outcome Qp::scatter_list(const ReceiveRequest& request, uint64_t length, const Arrival& arrival,
+                         Spans& list) {
+  const KeyUser owner = setup.srq ? KeyUser{setup.srq->pd.get(), number, "SRQ"} : user();
+  uint64_t room = 0;
+  for (uint32_t index = 0; index < request.count; ++index) {
+    const ScatterEntry& entry = request.entries[index];
+    const KeyUse use{owner, entry.key, entry.address,
+                     std::min<uint64_t>(length - room, entry.length), kLocalWrite};
+    if (use.length == 0) continue;
+    if (const Denial denial = fabric.keys.reach(use, list); denial != Denial::kNone) {
+      const std::string member = Reason("sg_list[{}].lkey", index).text();
+      fail_receive(request, {Status::kLocalProtection,
+                             fabric.keys.explain(denial, use, member, Side::kOwn)});
+      return {Status::kRemoteOperation, "In the peer's receive, {}",
+              fabric.keys.explain(denial, use, member, Side::kPeer)};
+    }
+    room += use.length;
+  }
+  if (room == length) return {};
+  fail_receive(request, {Status::kLocalLength, too_short(*this, room, length, arrival)});
+  return {Status::kRemoteInvalidRequest, "The message needs {}{}, and the peer's receive holds {}",
+          Count{length, "byte"}, type() == IB_UVERBS_QPT_UD ? " with the 40 for the GRH" : "",
+          room};
+}
+
+Outcome Qp::fill(const ReceiveRequest& request, const Spans& data, const Arrival& arrival) {
+  const uint64_t length = arrival.skipped + length_of(data);
+  Spans list;
+  if (arrival.target) {
+    list = *arrival.target;
+  } else if (Outcome listed = scatter_list(request, length, arrival, list); !listed.ok()) {
+    return listed;
+  }
+  if (arrival.skipped != 0) list = slice(list, arrival.skipped, length);
+
+  const Fault fault = copy(data, list);
+  if (fault == Fault::kDestination) {
+    const char* place = arrival.target ? "the WRITE names" : "the receive's sg_list names";
+    fail_receive(request,
+                 {Status::kLocalProtection,
+                  "Memory that {} was unmapped or protected after its registration", place});
+    return {Status::kRemoteOperation, "The peer's memory that {} is no longer mapped and writable",
+            place};
+  }
+  if (fault == Fault::kSource) {
+    // The sender's fault must not cost the receiver its entry.
+    if (setup.srq) {
+      setup.srq->put_back(request);
+    } else {
+      receive_ring_->put_back(request);
+    }
+    return own_memory_has_gone();
+  }
+
+  complete(*setup.receive_cq,
+           {.opcode = arrival.opcode,
+            .index = request.index,
+            .length = static_cast<uint32_t>(length),
+            .immediate = arrival.immediate,
+            .source_qpn = arrival.source_qpn,
+            .source_lid = fabric.port.is_roce() ? uint16_t{0} : kLid,
+            .service_level = arrival.service_level,
+            .has_grh = arrival.has_grh},
+           arrival.solicited);
+  return {};
+}
+
+Outcome Qp::receive(const Spans& data, const Arrival& arrival) {
+  using enum ReceiveRing::Taken;
+  ReceiveRequest request;
+  const ReceiveRing::Taken taken =
+      setup.srq ? setup.srq->take(request) : receive_ring_->take(request);
+  if (taken == kEntry) return fill(request, data, arrival);
+  // These two come often, and so have no values to put into words.
+  if (taken == kEmpty && setup.srq)
+    return {Status::kReceiverNotReady, "No receive is posted to the SRQ"};
+  if (taken == kEmpty) return {Status::kReceiverNotReady, "No receive is posted"};
+
+  const char* queue = setup.srq ? "SRQ" : "receive queue";
+  const char* fault =
+      taken == kOverfull ? "claims more receives than it has room for" : "cannot be read";
+  fail(FatalEvent::kQpFatal, Reason("The {} {}", queue, fault));
+  return {Status::kNoAnswer, "The peer's {} {}", queue, fault};
+}
+
+}  // namespace runtime
