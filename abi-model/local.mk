@@ -1,5 +1,6 @@
 # The model is freestanding: the Valgrind tool compiles these same files with its own flags.
 ABI_MODEL_SOURCES = \
+  abi-model/objections.h \
   abi-model/walker.h \
   abi-model/declare/command.h \
   abi-model/declare/condition.h \
@@ -14,6 +15,7 @@ ABI_MODEL_SOURCES = \
   abi-model/walk/ioctl_framing.cpp \
   abi-model/walk/member_walk.cpp \
   abi-model/walk/member_walk.h \
+  abi-model/walk/objections.cpp \
   abi-model/walk/objects.cpp \
   abi-model/walk/objects.h \
   abi-model/walk/scope.cpp \
@@ -22,6 +24,7 @@ ABI_MODEL_SOURCES = \
   abi-model/walk/scoped_field.h \
   abi-model/walk/text.cpp \
   abi-model/walk/walker.cpp \
+  abi-model/walk/wire.h \
   abi-model/walk/write_framing.cpp \
   abi-model/commands/address.cpp \
   abi-model/commands/catalog.cpp \

@@ -176,7 +176,7 @@ struct DriverData;
 struct Member;
 
 // What walk_response needs of the request, which the response may have overwritten.
-// Plain data, for the model alone to read.
+// Plain data. A host may read `call`, `subject` and `destroyed`, and the rest is the model's.
 struct Pending {
   struct Range {
     Address address;

@@ -18,9 +18,9 @@ ORDER: dict[str, list[str]] = {
     "vg-uverbs/remote": ["vg-uverbs/known"],
     "vg-uverbs/rules": ["vg-uverbs/remote"],
     "vg-uverbs/library": ["vg-uverbs/known"],
-    "vg-uverbs/explain": ["vg-uverbs/known"],
-    "vg-uverbs/commands": ["vg-uverbs/rules", "vg-uverbs/library", "vg-uverbs/explain"],
-    "vg-uverbs/datapath": ["vg-uverbs/rules", "vg-uverbs/explain"],
+    "vg-uverbs/explain": ["vg-uverbs/rules"],
+    "vg-uverbs/commands": ["vg-uverbs/explain", "vg-uverbs/library"],
+    "vg-uverbs/datapath": ["vg-uverbs/explain"],
     "vg-uverbs/main.cpp": ["vg-uverbs/commands", "vg-uverbs/datapath"],
 
     "verbs-runtime/base": [],

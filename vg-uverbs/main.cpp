@@ -16,6 +16,8 @@
 #include "vg-uverbs/datapath/adoption.h"
 #include "vg-uverbs/datapath/dispatch.h"
 #include "vg-uverbs/datapath/results.h"
+#include "vg-uverbs/explain/calls.h"
+#include "vg-uverbs/explain/failures.h"
 #include "vg-uverbs/known/library_calls.h"
 #include "vg-uverbs/known/listing.h"
 #include "vg-uverbs/known/payload_tally.h"
@@ -29,6 +31,7 @@ namespace {
 void start_childs_log(ThreadId /*tid*/) {
   g_summary = {};
   g_payload = {};
+  explain::forget_failures();
   forget_warnings_of_unfollowed();
   forget_earlier_programs();
   note_errors_as_inherited();
@@ -49,9 +52,18 @@ void on_object_changed(Object& object) {
   rules::on_object_changed(object);
 }
 
-void on_library_entry(const LibraryCall& /*call*/) {}
+void on_object_retired(Object& object) {
+  rules::on_object_retired(object);
+  explain::forget_settings_of(object);
+}
 
-void on_library_return(const LibraryCall& /*call*/, int /*error*/, UWord /*result*/) {}
+void on_library_entry(const LibraryCall& call) {
+  explain::on_library_entry(call);
+}
+
+void on_library_return(const LibraryCall& call, int error, UWord result) {
+  explain::on_library_return(call, error, result);
+}
 
 void post_clo_init() {
   exit_unless_valgrind_matches();
@@ -62,8 +74,9 @@ void post_clo_init() {
   start_following_remote_writes();
   start_heap_hooks();
   rules::start();
+  explain::start();
   listen_to_requests({on_request_ended, on_request_fenced, note_request_over});
-  listen_to_objects({on_object_changed, rules::on_object_retired});
+  listen_to_objects({on_object_changed, on_object_retired});
   listen_to_library_calls({on_library_entry, on_library_return});
   VG_(atfork)(nullptr, nullptr, start_childs_log);
 }

@@ -1,16 +1,13 @@
 // write() on an rdma_cm descriptor: ucma_write.
 #include "abi-model/commands/catalog.h"
 #include "abi-model/walk/framing.h"
+#include "abi-model/walk/wire.h"
 
 namespace abi_model {
 namespace {
 
-struct Header {
-  uint32_t cmd;
-  uint16_t in, out;
-};
-
-void find_response(Context& context, const Command& command, const Header& header, Range request) {
+void find_response(Context& context, const Command& command, const CmHeader& header,
+                   Range request) {
   const Scope scope{.members = command.request.members};
   const uint64_t offset = resolve(scope, "response").offset;
   Address response = 0;
@@ -26,7 +23,7 @@ void find_response(Context& context, const Command& command, const Header& heade
 
 void walk_cm_request(Context& context) {
   const Call& call = context.state.call;
-  Header header{};
+  CmHeader header{};
   const bool framed =
       call.count >= sizeof header && context.host.read(call.buffer, &header, sizeof header);
   const Command* command = framed ? find_cm_command(header.cmd) : nullptr;

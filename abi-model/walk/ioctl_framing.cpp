@@ -2,23 +2,13 @@
 #include "abi-model/commands/catalog.h"
 #include "abi-model/walk/framing.h"
 #include "abi-model/walk/member_walk.h"
+#include "abi-model/walk/wire.h"
 
 namespace abi_model {
 namespace {
 
-struct Header {
-  uint16_t length, object_id, method_id, num_attrs;
-  uint64_t reserved1;
-  uint32_t driver_id, reserved2;
-};
-
-struct Descriptor {
-  uint16_t id, length, flags, attr_data;
-  uint64_t data;
-};
-
 constexpr uint16_t kValidOutput = 2;
-constexpr uint16_t kMostAttributes = (4096 - sizeof(Header)) / sizeof(Descriptor);
+constexpr uint16_t kMostAttributes = (4096 - sizeof(IoctlHeader)) / sizeof(Descriptor);
 enum InvokeWriteAttribute : uint16_t { kCoreIn, kCoreOut, kWriteCommand };
 
 // Driver data is walked apart, by check_driver_data.
@@ -95,7 +85,8 @@ template <typename Visit>
 uint16_t for_each_entry(Context& context, Visit visit) {
   const Pending& state = context.state;
   for (uint16_t i = 0; i < state.attribute_count; ++i) {
-    Entry entry{.index = i, .address = state.call.buffer + sizeof(Header) + i * sizeof(Descriptor)};
+    Entry entry{.index = i,
+                .address = state.call.buffer + sizeof(IoctlHeader) + i * sizeof(Descriptor)};
     if (!context.host.read(entry.address, &entry.wire, sizeof entry.wire)) return i;
     find_declaration(state, entry);
     visit(entry);
@@ -204,7 +195,7 @@ void report_output(Context& context, const Entry& entry) {
 
 void walk_ioctl_request(Context& context) {
   Pending& state = context.state;
-  Header header{};
+  IoctlHeader header{};
   if (context.host.read(state.call.buffer, &header, sizeof header)) {
     state.call.driver = static_cast<Driver>(header.driver_id);
     state.method = find_method(header.object_id, header.method_id, state.call.driver);

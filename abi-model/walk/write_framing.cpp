@@ -1,20 +1,10 @@
 // write() on a uverbs descriptor: ib_uverbs_write and verify_hdr.
 #include "abi-model/commands/catalog.h"
 #include "abi-model/walk/framing.h"
+#include "abi-model/walk/wire.h"
 
 namespace abi_model {
 namespace {
-
-struct Header {
-  uint32_t command;
-  uint16_t in_words, out_words;
-};
-
-struct ExtendedHeader {
-  Address response;
-  uint16_t provider_in_words, provider_out_words;
-  uint32_t reserved;
-};
 
 // Takes up to `length` bytes off the front.
 Range take(Range& bytes, uint64_t length) {
@@ -23,7 +13,7 @@ Range take(Range& bytes, uint64_t length) {
   return taken;
 }
 
-void walk_legacy(Context& context, const Command& command, const Header& header, Range& rest) {
+void walk_legacy(Context& context, const Command& command, const WriteHeader& header, Range& rest) {
   Pending& state = context.state;
   constexpr uint64_t kLongest = UINT16_MAX * 4 - sizeof header;
   Range body = take(rest, kLongest);
@@ -43,7 +33,7 @@ void walk_legacy(Context& context, const Command& command, const Header& header,
   check_driver_data(context, {body});
 }
 
-void walk_extended(Context& context, const Header& header, Range& rest) {
+void walk_extended(Context& context, const WriteHeader& header, Range& rest) {
   ExtendedHeader extended{};
   const Range bytes = take(rest, sizeof extended);
   check_header(context, "ex_hdr", kExtendedHeader, bytes);
@@ -64,7 +54,7 @@ void walk_extended(Context& context, const Header& header, Range& rest) {
 
 void walk_write_request(Context& context) {
   Range rest{context.state.call.buffer, context.state.call.count};
-  Header header{};
+  WriteHeader header{};
   const bool framed =
       rest.length >= sizeof header && context.host.read(rest.address, &header, sizeof header);
   const Command* command = framed ? find_write_command(header.command) : nullptr;

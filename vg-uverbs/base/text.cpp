@@ -28,14 +28,15 @@ void add_errno_name(Line& line, int error) {
   static constexpr struct {
     int number;
     const char* name;
-  } known[] = {
-      NAMED(EPERM),           NAMED(ENOENT),      NAMED(EINTR),        NAMED(EIO),
-      NAMED(E2BIG),           NAMED(EBADF),       NAMED(EAGAIN),       NAMED(ENOMEM),
-      NAMED(EACCES),          NAMED(EFAULT),      NAMED(EBUSY),        NAMED(EEXIST),
-      NAMED(ENODEV),          NAMED(EINVAL),      NAMED(EMFILE),       NAMED(ENOTTY),
-      NAMED(ENOSPC),          NAMED(ENOSYS),      NAMED(ENODATA),      NAMED(EOVERFLOW),
-      NAMED(EPROTONOSUPPORT), NAMED(EOPNOTSUPP),  NAMED(EAFNOSUPPORT), NAMED(EADDRINUSE),
-      NAMED(EADDRNOTAVAIL),   NAMED(ENETUNREACH), NAMED(ETIMEDOUT),    NAMED(EHOSTUNREACH)};
+  } known[] = {NAMED(EPERM),           NAMED(ENOENT),      NAMED(EINTR),        NAMED(EIO),
+               NAMED(E2BIG),           NAMED(EBADF),       NAMED(EAGAIN),       NAMED(ENOMEM),
+               NAMED(EACCES),          NAMED(EFAULT),      NAMED(EBUSY),        NAMED(EEXIST),
+               NAMED(ENODEV),          NAMED(EINVAL),      NAMED(EMFILE),       NAMED(ENOTTY),
+               NAMED(ENOSPC),          NAMED(ENOSYS),      NAMED(ENODATA),      NAMED(EOVERFLOW),
+               NAMED(EPROTONOSUPPORT), NAMED(EOPNOTSUPP),  NAMED(EAFNOSUPPORT), NAMED(EADDRINUSE),
+               NAMED(EADDRNOTAVAIL),   NAMED(ENETUNREACH), NAMED(ETIMEDOUT),    NAMED(EHOSTUNREACH),
+               NAMED(ECONNREFUSED),    NAMED(ECONNRESET),  NAMED(ENXIO),        NAMED(ENFILE),
+               NAMED(EISCONN),         NAMED(ENOBUFS),     NAMED(ERANGE),       NAMED(ENETDOWN)};
 #undef NAMED
   for (const auto& entry : known) {
     if (entry.number == error) {

@@ -5,6 +5,8 @@
 #include "vg-uverbs/commands/model_host.h"
 #include "vg-uverbs/commands/summary.h"
 #include "vg-uverbs/commands/trace.h"
+#include "vg-uverbs/explain/calls.h"
+#include "vg-uverbs/explain/failures.h"
 #include "vg-uverbs/rules/rules.h"
 
 namespace uverbscheck {
@@ -19,7 +21,12 @@ void CheckedCommand::begin(ThreadId tid, int fd, const File& file, abi_model::Ro
   ModelHost host(file.id);
   const abi_model::Call call{route, buffer.start, buffer.size, file.driver};
   if (clo.trace) trace_request(fd, call, host);
+  if (explain::is_on()) {
+    values_.clear();
+    abi_model::walk_request(call, host, values_, pending_);
+  }
   abi_model::walk_request(call, host, *this, pending_);
+  if (Qp* qp = qp_being_changed()) qp->is_being_changed = true;
 }
 
 // Counting here rather than in begin() keeps a restarted call from counting twice.
@@ -28,9 +35,28 @@ void CheckedCommand::finish(int error) {
   g_summary.unknown_attributes += unknown_attributes_;
   ModelHost host(call_.file);
   if (clo.trace) trace_response(call_.command, pending_, error, host);
+  if (Qp* qp = qp_being_changed()) qp->is_being_changed = false;
+  const File* file = known_file_behind(call_.fd);
+  if (error && file && file->id == call_.file) {
+    explain::on_command_refused(call_.tid, *file, {call_.command, pending_, values_, host}, error);
+  }
+  const bool keeps_settings = !error && explain::is_on();
+  if (keeps_settings) abi_model::walk_response(pending_, error, host, values_);
+  const ULong serial_before = latest_serial();
   judge_.finish(call_, error);
   keeper_.finish(call_, error);
   abi_model::walk_response(pending_, error, host, *this);
+  if (!keeps_settings) return;
+  explain::on_command_accepted(call_.tid);
+  explain::note_success(call_.file, call_.command.name, values_,
+                        latest_serial() > serial_before ? live_objects().last() : nullptr);
+}
+
+Qp* CheckedCommand::qp_being_changed() const {
+  const auto& object =
+      call_.command.effect == abi_model::Effect::ModifiesQp ? pending_.subject : pending_.destroyed;
+  return object.present && object.kind == ObjectKind::Qp ? find_live<Qp>(call_.file, object.handle)
+                                                         : nullptr;
 }
 
 void CheckedCommand::command(const abi_model::CommandSeen& command) {

@@ -5,7 +5,9 @@
 #include "vg-uverbs/base/program_memory.h"
 #include "vg-uverbs/commands/handle_judge.h"
 #include "vg-uverbs/commands/object_keeper.h"
+#include "vg-uverbs/explain/decoded.h"
 #include "vg-uverbs/known/descriptors.h"
+#include "vg-uverbs/known/queues.h"
 
 namespace uverbscheck {
 
@@ -31,12 +33,15 @@ class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Observer 
   void destroyed(ObjectKind kind, uint32_t handle) override;
   void event_taken(uint64_t uid, uint32_t type) override;
 
+  Qp* qp_being_changed() const;
+
   CommandCall call_;
   Range request_;
   abi_model::Pending pending_;
   UInt unknown_attributes_;
   HandleJudge judge_;
   ObjectKeeper keeper_;
+  explain::Decoded values_;
 };
 
 }  // namespace uverbscheck

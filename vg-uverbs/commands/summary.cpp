@@ -1,6 +1,7 @@
 #include "vg-uverbs/commands/summary.h"
 
 #include "vg-uverbs/base/error_count.h"
+#include "vg-uverbs/explain/failures.h"
 #include "vg-uverbs/known/payload_tally.h"
 #include "vg-uverbs/remote/mode.h"
 
@@ -17,6 +18,18 @@ constexpr struct {
     {"registration", "by the registration rule"},
     {"off", "not followed"},
 };
+
+void print_failures() {
+  const explain::FailureCounts counts = explain::failure_counts();
+  if (counts.all == 0) return;
+  if (explain::is_on()) {
+    VG_(umsg)
+    ("RDMA failures: %'llu (%'llu explained, %'llu repeats, %'llu suppressed)\n", counts.all,
+     counts.shown, counts.all - counts.shown - counts.suppressed, counts.suppressed);
+  } else {
+    VG_(umsg)("RDMA failures: %'llu (--uverbs-explain=yes says why)\n", counts.all);
+  }
+}
 
 }  // namespace
 
@@ -36,6 +49,7 @@ void print_text_summary() {
     ("RDMA payload: %'llu bytes sent, %'llu received, %'llu fetched\n", g_payload.sent,
      g_payload.received, g_payload.fetched);
   }
+  print_failures();
   VG_(umsg)("\n");
 }
 
@@ -55,6 +69,7 @@ void print_xml_summary() {
   number("payload_sent", g_payload.sent);
   number("payload_received", g_payload.received);
   number("payload_fetched", g_payload.fetched);
+  number("failures", explain::failure_counts().all);
   number("errors", error_count().own);
   number("inherited_errors", error_count().inherited);
   number("errors_before_exec", error_count().before_exec);

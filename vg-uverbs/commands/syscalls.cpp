@@ -7,6 +7,7 @@
 #include "vg-uverbs/base/rdma_use.h"
 #include "vg-uverbs/base/shadow_hooks.h"
 #include "vg-uverbs/commands/checked_command.h"
+#include "vg-uverbs/explain/completions.h"
 #include "vg-uverbs/known/queues.h"
 #include "vg-uverbs/remote/mode.h"
 #include "vg-uverbs/rules/address_space.h"
@@ -117,6 +118,7 @@ void post_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/, SysRes
   switch (number) {
     case __NR_read:
       if (const File* file = known_file_behind(fd)) {
+        explain::on_event_read(tid, *file, {args[1], sr_Res(result)});
         rules::on_event_read(tid, *file, {args[1], sr_Res(result)});
       }
       break;

@@ -61,7 +61,7 @@ void check_arguments(const VerbsCall& call, const Signature& signature, Addr arg
   }
 }
 
-void begin_request(const VerbsCall& call, const ibv_qp_ex* qp, UInt opcode,
+void begin_request(const VerbsCall& call, const ibv_qp_ex* qp, UInt opcode, const ULong* arguments,
                    List<WorkRequest>& batch) {
   const Addr at = reinterpret_cast<Addr>(qp);
   ibv_qp_ex head;
@@ -74,6 +74,9 @@ void begin_request(const VerbsCall& call, const ibv_qp_ex* qp, UInt opcode,
   request->send_flags = head.wr_flags & ~IBV_SEND_INLINE;
   request->opcode = opcode;
   request->transfer = transfer_of(opcode);
+  // Those that have them take these two first.
+  request->rkey = arguments[0];
+  request->remote_address = arguments[1];
   batch.append(request);
 }
 
@@ -90,6 +93,8 @@ void set_data(List<WorkRequest>& batch, WorkRequest* with_segments) {
   with_segments->opcode = begun->opcode;
   with_segments->address_handle = begun->address_handle;
   with_segments->transfer = begun->transfer;
+  with_segments->remote_address = begun->remote_address;
+  with_segments->rkey = begun->rkey;
   destroy(batch.remove(begun));
   batch.append(with_segments);
 }
@@ -122,7 +127,7 @@ void check_inline_list(const VerbsCall& call, List<WorkRequest>& batch, const ib
 void complete_batch(VerbsCall call, Qp& qp) {
   List<WorkRequest>& batch = qp.being_built;
   Post post(call.tid, qp);
-  qp.sends.begin_post();
+  qp.sends.begin_post(call.function);
   for (call.request_index = 0; batch.first(); ++call.request_index) {
     submit_send(call, post, qp, batch.remove(batch.first()));
   }
@@ -139,7 +144,8 @@ bool builder_call(ThreadId tid, const ibv_qp_ex* qp, BuilderCall which, Addr arg
   List<WorkRequest>& batch = posted.object->being_built;
 
   check_arguments(call, *signature, arguments);
-  if (signature->opcode != begins_nothing) begin_request(call, qp, signature->opcode, batch);
+  if (signature->opcode != begins_nothing)
+    begin_request(call, qp, signature->opcode, argument, batch);
   switch (which) {
     case BuilderCall::Start:
       readopt_builder(reinterpret_cast<Addr>(qp));

@@ -1,6 +1,9 @@
 #include "vg-uverbs/datapath/completions.h"
 
 #include "vg-uverbs/datapath/doubtful_receives.h"
+#include "vg-uverbs/explain/completions.h"
+#include "vg-uverbs/explain/failures.h"
+#include "vg-uverbs/explain/settings.h"
 #include "vg-uverbs/rules/completion_members.h"
 #include "vg-uverbs/rules/in_flight.h"
 #include "vg-uverbs/rules/queue_room.h"
@@ -78,6 +81,7 @@ void complete_in_error(const VerbsCall& call, UInt cq_handle, Qp& qp, const ibv_
   WorkRequest* receive = qp.receive_cq.handle() == cq_handle
                              ? find_receive(call.file->id, &qp, completion).request
                              : nullptr;
+  explain::on_failed_completion(call.tid, *call.file, &qp, send ? send : receive, completion);
   // Only a connected QP is sure to stop at an error.
   const bool left_over = (send && send->before_reset) || (receive && receive->before_reset);
   const bool connected = qp.facts.qp_type == IBV_QPT_RC || qp.facts.qp_type == IBV_QPT_XRC_SEND;
@@ -102,12 +106,19 @@ void note_completion(const VerbsCall& call, UInt cq_handle, const ibv_wc& comple
   const bool failed = completion.status != IBV_WC_SUCCESS;
   if (failed && qp) {
     complete_in_error(call, cq_handle, *qp, completion);
-  } else if (failed || uses_a_posted_receive(completion.opcode)) {
+  } else if (failed) {
+    explain::on_failed_completion(call.tid, *call.file, nullptr,
+                                  find_receive(call.file->id, nullptr, completion).request,
+                                  completion);
+    complete_receive(call, qp, completion);
+  } else if (uses_a_posted_receive(completion.opcode)) {
     complete_receive(call, qp, completion);
   } else if (qp && !(completion.opcode & IBV_WC_RECV)) {
     WorkRequest* send =
         qp->sends.find(completion.wr_id, IBV_SEND_SIGNALED, is_from_before_reset(*qp, completion));
     if (send) complete_send(qp->sends, send, end_by(call, completion));
+    if (explain::Settings* settings = explain::is_on() ? explain::settings_of(qp) : nullptr)
+      settings->has_sent = true;
   }
 }
 

@@ -78,10 +78,10 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
       send_taken(tid, object);
       return true;
     case PreloadRequest::RecvRefused:
-      recv_refused(object, args[2]);
+      recv_refused(tid, object, args[2], static_cast<Int>(args[3]));
       return true;
     case PreloadRequest::SrqRecvRefused:
-      srq_recv_refused(object, args[2]);
+      srq_recv_refused(tid, object, args[2], static_cast<Int>(args[3]));
       return true;
     case PreloadRequest::PollCq:
       note_completions(tid, "ibv_poll_cq", object, subject, args[3]);

@@ -51,10 +51,11 @@ WorkRequest::Transfer transfer_of(UInt opcode) {
 
 WorkRequest* gather_entries(const VerbsCall& call, const ibv_sge* entries, ULong count,
                             bool is_inline) {
-  // The provider refuses such a count without looking at the entries.
-  if (count > most_segments) count = 0;
-  WorkRequest* request = WorkRequest::with_room_for(count);
-  for (UInt i = 0; i < count; ++i) {
+  // The provider refuses a greater count without looking at the entries.
+  const UInt kept = count > most_segments ? 0 : count;
+  WorkRequest* request = WorkRequest::with_room_for(kept);
+  request->entries_asked = count;
+  for (UInt i = 0; i < kept; ++i) {
     const Addr address = reinterpret_cast<Addr>(entries + i);
     ibv_sge entry;
     if (!call.check(address, {MEMBER_NAMED("sg_list.length", ibv_sge, length)}, nullptr, i) ||

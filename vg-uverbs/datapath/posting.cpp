@@ -3,6 +3,8 @@
 #include "vg-uverbs/base/unfollowed.h"
 #include "vg-uverbs/datapath/entries.h"
 #include "vg-uverbs/datapath/payload.h"
+#include "vg-uverbs/explain/failures.h"
+#include "vg-uverbs/explain/posts.h"
 #include "vg-uverbs/known/payload_tally.h"
 #include "vg-uverbs/remote/registration_rule.h"
 #include "vg-uverbs/rules/keys.h"
@@ -97,11 +99,12 @@ void enqueue(const VerbsCall& call, Post& post, WorkQueue& queue, WorkRequest* r
       *request);
   queue.push(request);
   post.lend_for(*request);
+  if (explain::is_on()) request->posted_at = post.stack();
 }
 
 void post_receives(VerbsCall call, Object& owner, WorkQueue& queue, const ibv_recv_wr* first) {
   Post post(call.tid, owner);
-  queue.begin_post();
+  queue.begin_post(call.function);
   for_each_request(call, first, [&](Addr at, const ibv_recv_wr& wr) {
     if (call.check(at, {RECV(num_sge)}) && wr.num_sge > 0) {
       call.check(at, {RECV(sg_list)}, "num_sge is not 0");
@@ -134,9 +137,10 @@ struct PostedSrq {
   explicit operator bool() const { return object; }
 };
 
-void undo_from(WorkQueue& queue, Addr bad_wr) {
+void undo_from(ThreadId tid, const Object& owner, WorkQueue& queue, Addr bad_wr, Int error) {
   Addr refused = 0;
   read_program(bad_wr, &refused, sizeof refused);
+  explain::on_post_refused(tid, owner, queue, refused, error);
   queue.end_refused(refused);
 }
 
@@ -158,7 +162,7 @@ bool post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
   if (!posted) return false;
   Post post(tid, *posted.object);
   VerbsCall call{tid, "ibv_post_send", posted.file};
-  posted.object->sends.begin_post();
+  posted.object->sends.begin_post(call.function);
   for_each_request(call, first, [&](Addr at, const ibv_send_wr& wr) {
     check_send_members(call, posted.type, at, wr);
     const WorkRequest::Transfer transfer = transfer_of(wr.opcode);
@@ -170,6 +174,8 @@ bool post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
     request->transfer = transfer;
     request->opcode = wr.opcode;
     request->send_flags = wr.send_flags;
+    request->remote_address = wr.wr.rdma.remote_addr;
+    request->rkey = transfer == WorkRequest::Atomic ? wr.wr.atomic.rkey : wr.wr.rdma.rkey;
     if (posted.type == IBV_QPT_UD) request->address_handle = reinterpret_cast<Addr>(wr.wr.ud.ah);
     submit_send(call, post, *posted.object, request);
   });
@@ -205,12 +211,13 @@ bool bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind) {
   if (!posted) return false;
   const VerbsCall call{tid, "ibv_bind_mw", posted.file};
   const Addr at = reinterpret_cast<Addr>(bind);
-  posted.object->sends.begin_post();
+  posted.object->sends.begin_post(call.function);
   ibv_mw_bind copy;
   if (!call.check(at, {MEMBER(ibv_mw_bind, send_flags)}) || !read_program(bind, copy)) return false;
   check_bind_info(call, at + offsetof(ibv_mw_bind, bind_info));
   WorkRequest* request = WorkRequest::with_room_for(0);
   request->wr_id = copy.wr_id;
+  request->opcode = IBV_WR_BIND_MW;
   request->send_flags = copy.send_flags;
   Post post(tid, *posted.object);
   submit_send(call, post, *posted.object, request);
@@ -224,16 +231,18 @@ void send_taken(ThreadId tid, const ibv_qp* qp) {
 void send_refused(ThreadId tid, const ibv_qp* qp, Addr bad_wr, Int error) {
   const PostedQp posted(qp);
   if (!posted) return;
-  undo_from(posted.object->sends, bad_wr);
+  undo_from(tid, *posted.object, posted.object->sends, bad_wr, error);
   check_room(tid, *posted.file, *posted.object, error);
 }
 
-void recv_refused(const ibv_qp* qp, Addr bad_wr) {
-  if (const PostedQp posted{qp}) undo_from(posted.object->receives, bad_wr);
+void recv_refused(ThreadId tid, const ibv_qp* qp, Addr bad_wr, Int error) {
+  if (const PostedQp posted{qp})
+    undo_from(tid, *posted.object, posted.object->receives, bad_wr, error);
 }
 
-void srq_recv_refused(const ibv_srq* srq, Addr bad_wr) {
-  if (const PostedSrq posted{srq}) undo_from(posted.object->receives, bad_wr);
+void srq_recv_refused(ThreadId tid, const ibv_srq* srq, Addr bad_wr, Int error) {
+  if (const PostedSrq posted{srq})
+    undo_from(tid, *posted.object, posted.object->receives, bad_wr, error);
 }
 
 }  // namespace uverbscheck

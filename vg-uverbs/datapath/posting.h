@@ -15,8 +15,8 @@ bool bind_window(ThreadId tid, const ibv_qp* qp, const ibv_mw_bind* bind);
 void send_taken(ThreadId tid, const ibv_qp* qp);
 // `bad_wr` is the address of the program's pointer, or 0 if nothing was taken.
 void send_refused(ThreadId tid, const ibv_qp* qp, Addr bad_wr, Int error);
-void recv_refused(const ibv_qp* qp, Addr bad_wr);
-void srq_recv_refused(const ibv_srq* srq, Addr bad_wr);
+void recv_refused(ThreadId tid, const ibv_qp* qp, Addr bad_wr, Int error);
+void srq_recv_refused(ThreadId tid, const ibv_srq* srq, Addr bad_wr, Int error);
 
 // Checks a window's description, whose members are reported as bind_info.NAME, and notes it.
 void check_bind_info(const VerbsCall& call, Addr info);

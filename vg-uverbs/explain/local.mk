@@ -1,1 +1,36 @@
-EXPLAIN_SOURCES =
+# --uverbs-explain
+EXPLAIN_SOURCES = \
+  vg-uverbs/explain/addresses.cpp \
+  vg-uverbs/explain/calls.cpp \
+  vg-uverbs/explain/calls.h \
+  vg-uverbs/explain/causes.cpp \
+  vg-uverbs/explain/causes.h \
+  vg-uverbs/explain/commands.cpp \
+  vg-uverbs/explain/commands.h \
+  vg-uverbs/explain/completions.cpp \
+  vg-uverbs/explain/completions.h \
+  vg-uverbs/explain/decoded.cpp \
+  vg-uverbs/explain/decoded.h \
+  vg-uverbs/explain/failures.cpp \
+  vg-uverbs/explain/failures.h \
+  vg-uverbs/explain/holders.cpp \
+  vg-uverbs/explain/keys.cpp \
+  vg-uverbs/explain/keys.h \
+  vg-uverbs/explain/library.cpp \
+  vg-uverbs/explain/library.h \
+  vg-uverbs/explain/modify_qp.cpp \
+  vg-uverbs/explain/peers.cpp \
+  vg-uverbs/explain/peers.h \
+  vg-uverbs/explain/posts.cpp \
+  vg-uverbs/explain/posts.h \
+  vg-uverbs/explain/questions.cpp \
+  vg-uverbs/explain/questions.h \
+  vg-uverbs/explain/rdma_cm.cpp \
+  vg-uverbs/explain/refusal.cpp \
+  vg-uverbs/explain/refusal.h \
+  vg-uverbs/explain/registration.cpp \
+  vg-uverbs/explain/settings.cpp \
+  vg-uverbs/explain/settings.h \
+  vg-uverbs/explain/sizes.cpp \
+  vg-uverbs/explain/transitions.cpp \
+  vg-uverbs/explain/transitions.h

@@ -4,6 +4,7 @@
 #include <linux/kcmp.h>
 
 #include "vg-uverbs/base/program_memory.h"
+#include "vg-uverbs/known/sysfs.h"
 
 namespace uverbscheck {
 namespace {
@@ -63,6 +64,15 @@ bool share_a_file(int first, int second) {
   return !sr_isError(order) && sr_Res(order) == 0;
 }
 
+template <typename Test>
+const File* find_uverbs_file(Test test) {
+  for (UInt fd = 0; fd < g_descriptor_capacity; ++fd) {
+    const File* file = g_descriptors[fd].file;
+    if (file && file->kind == File::Uverbs && test(*file)) return file;
+  }
+  return nullptr;
+}
+
 // A descriptor that was inherited or received may refer to a file that is already known.
 File* file_for_device(int fd, Node node) {
   const File::Kind kind = node.kind == NodeKind::Uverbs ? File::Uverbs : File::RdmaCm;
@@ -103,6 +113,25 @@ File* file_behind(int fd) {
   File* file = node.kind == NodeKind::Other ? nullptr : file_for_device(fd, node);
   bind_descriptor(tid, fd, file);
   return file;
+}
+
+const File* uverbs_file(FileId id) {
+  return find_uverbs_file([id](const File& file) { return file.id == id; });
+}
+
+int any_descriptor_of(const File& file) {
+  for (UInt fd = 0; fd < g_descriptor_capacity; ++fd) {
+    if (g_descriptors[fd].file == &file) return fd;
+  }
+  return -1;
+}
+
+bool uses_iwarp() {
+  return find_uverbs_file([](const File& file) {
+    const Line path =
+        Line().add("%s/class/infiniband/%s/node_type", sysfs_root(), file.device_name);
+    return VG_(strtoll10)(first_line_of(path).c_str(), nullptr) == IBV_NODE_RNIC;
+  });
 }
 
 const File* file_of_context(const ibv_context* context) {

@@ -29,6 +29,13 @@ struct File {
 File* file_behind(int fd);
 // The same without asking the kernel.
 File* known_file_behind(int fd);
+// The uverbs file with that id, if it is still open.
+const File* uverbs_file(FileId id);
+// -1 if there is none.
+int any_descriptor_of(const File& file);
+// Whether one of the open uverbs files is an iWARP device's.
+bool uses_iwarp();
+
 // Null unless the context is readable and has a uverbs descriptor.
 const File* file_of_context(const ibv_context* context);
 

@@ -5,12 +5,6 @@
 namespace uverbscheck {
 namespace {
 
-const char* how_it_ended(const Object& object) {
-  if (object.ending == Object::FileClosed) return "released when its file was closed";
-  if (object.ending == Object::HandleReused) return "gone by the time that its handle was reused";
-  return object.kind == ObjectKind::Mr ? "released" : "destroyed";
-}
-
 void print_heading(const Line& heading) {
   if (!VG_(clo_xml)) VG_(umsg)("%s\n", heading.c_str());
 }
@@ -93,10 +87,19 @@ Line describe_object(const Object& object) {
   return line;
 }
 
+const char* how_it_ended(const Object& object) {
+  if (object.ending == Object::FileClosed) return "released when its file was closed";
+  if (object.ending == Object::HandleReused) return "gone by the time that its handle was reused";
+  return object.kind == ObjectKind::Mr ? "released" : "destroyed";
+}
+
+Line describe_creation(const Object& object) {
+  return describe_object(object).add(object.kind == ObjectKind::Mr ? " was registered"
+                                                                   : " was created");
+}
+
 void add_life_story(Notes& notes, const Object& object) {
-  notes.add(object.created_at)
-      .add("%s was %s", describe_object(object).c_str(),
-           object.kind == ObjectKind::Mr ? "registered" : "created");
+  notes.add(object.created_at) = describe_creation(object);
   if (!object.alive()) notes.add(object.destroyed_at).add("It was %s", how_it_ended(object));
 }
 

@@ -19,6 +19,7 @@ List<Object> g_destroyed;
 List<Object> g_destroyed_failed;
 
 ULong g_latest_serial;
+UInt g_latest_change;
 ObjectListener g_listener;
 
 Map<Object> g_by_handle;
@@ -61,6 +62,7 @@ void move_to_list(Object& object, List<Object>& list) {
 }
 
 void retire_at(ExeContext* stack, Object& object) {
+  ++g_latest_change;
   object.destroyed_at = stack;
   if (!has_own_file(object)) g_live_by_file.remove({object.file, 0}, &object);
   object.on_retired();
@@ -105,6 +107,7 @@ void add_object(ThreadId tid, FileId file, ObjectKind kind, UInt handle, const O
 
 void change_object(ThreadId tid, Object& object, const ObjectFacts& facts) {
   if (Region* region = object.as<Region>()) return register_anew(tid, *region, facts);
+  ++g_latest_change;
   object.on_changing(tid, facts);
   object.facts = facts;
   g_listener.changed(object);
@@ -149,6 +152,10 @@ void listen_to_objects(ObjectListener listener) {
 
 ULong latest_serial() {
   return g_latest_serial;
+}
+
+UInt latest_change() {
+  return g_latest_change;
 }
 
 Object* find_live_object(FileId file, ObjectKind kind, UInt handle) {

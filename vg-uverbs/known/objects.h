@@ -21,6 +21,8 @@ struct ObjectListener {
 void listen_to_objects(ObjectListener listener);
 
 ULong latest_serial();
+// Counts the times that an object has been changed or retired.
+UInt latest_change();
 
 Object* find_live_object(FileId file, ObjectKind kind, UInt handle);
 

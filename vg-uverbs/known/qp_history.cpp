@@ -46,14 +46,22 @@ constexpr const char* async_event_names[] = {"CQ_ERR",
                                              "SM_CHANGE",
                                              "SRQ_ERR",
                                              "SRQ_LIMIT_REACHED",
-                                             "QP_LAST_WQE_REACHED"};
+                                             "QP_LAST_WQE_REACHED",
+                                             "CLIENT_REREGISTER",
+                                             "GID_CHANGE",
+                                             "WQ_FATAL"};
+
+}  // namespace
 
 const char* qp_state_name(UInt state) {
   static constexpr const char* names[] = {"RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR"};
   return state <= IBV_QPS_ERR ? names[state] : "an unknown state";
 }
 
-}  // namespace
+Line& add_status_name(Line& line, UInt status) {
+  add_name_or_number(line.add("IBV_WC_"), status_names, status);
+  return line;
+}
 
 Line& add_async_event_name(Line& line, UInt type) {
   add_name_or_number(line.add("IBV_EVENT_"), async_event_names, type);
@@ -107,7 +115,7 @@ void QpHistory::print(const Event& event) {
       add_errno_name(line.add("The kernel refused to modify it, with "), event.code);
       break;
     case Event::ErrorCompletion:
-      add_name_or_number(line.add("Its first error completion, IBV_WC_"), status_names, event.code);
+      add_status_name(line.add("Its first error completion, "), event.code);
       line.add(" (wr_id 0x%llx, vendor_err 0x%x), was polled", event.wr_id, event.detail);
       break;
     case Event::AsyncEvent:

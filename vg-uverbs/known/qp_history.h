@@ -8,6 +8,10 @@
 
 namespace uverbscheck {
 
+// "RTS"
+const char* qp_state_name(UInt state);
+// "IBV_WC_WR_FLUSH_ERR"
+Line& add_status_name(Line& line, UInt status);
 // "IBV_EVENT_QP_FATAL"
 Line& add_async_event_name(Line& line, UInt type);
 

@@ -75,7 +75,7 @@ void Qp::on_changing(ThreadId tid, const ObjectFacts& now) {
   if (now.qp_state == IBV_QPS_ERR || now.qp_state == IBV_QPS_RESET) {
     stop();
   } else if (now.qp_state != facts.qp_state) {
-    stopped = false;
+    stopped = has_told_of_failure = false;
     set_running(now.qp_state != IBV_QPS_INIT);
   }
   if (now.qp_state != IBV_QPS_RESET || facts.qp_state == IBV_QPS_RESET) return;

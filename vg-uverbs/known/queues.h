@@ -50,6 +50,10 @@ struct Qp final : Object {
   QpHistory history;
   bool stopped = false;
   bool running = false;
+  // A failure of it has been counted, so the flushes that follow are not.
+  bool has_told_of_failure = false;
+  // A command to modify or destroy it is under way, whose flushes another thread may see first.
+  bool is_being_changed = false;
   // The latest post came after max_send_wr unsignalled requests in a row.
   bool has_outgrown_send_queue = false;
   WorkQueue sends, receives;

@@ -1,5 +1,7 @@
 #include "vg-uverbs/known/regions.h"
 
+#include "vg-uverbs/known/objects.h"
+
 #include <infiniband/verbs.h>
 
 namespace uverbscheck {
@@ -39,6 +41,7 @@ void Region::on_created() {
 }
 
 void Region::on_retired() {
+  released_at = latest_change();
   if (range.size) g_live_regions.remove(this);
   g_listener(*this);
 }

@@ -44,6 +44,8 @@ struct Region final : Object, Ranged<Region> {
   Dependency<ObjectKind::Pd> pd;
   // How many buffers in flight name it.
   UInt buffers_in_flight = 0;
+  // latest_change() at its release.
+  UInt released_at = 0;
   PinnedPages pages;
 };
 

@@ -144,6 +144,7 @@ void WorkQueue::push(WorkRequest* request) {
   if (requests_.size() == most_outstanding) end(oldest(), {RequestEnd::Unseen});
   request->post = post_;
   request->latest_object = latest_serial();
+  request->changes = latest_change();
   if (!(request->send_flags & IBV_SEND_SIGNALED)) {
     request->unsignalled_run =
         (newest() && !newest()->before_reset ? newest()->unsignalled_run : 0) + 1;
@@ -155,13 +156,20 @@ void WorkQueue::push(WorkRequest* request) {
   }
 }
 
-void WorkQueue::end_refused(Addr refused) {
-  while (WorkRequest* last = requests_.last()) {
-    if (last->post != post_) return;
-    const bool first_refused = refused && last->source == refused;
-    end(last, {RequestEnd::Refused});
-    if (first_refused) return;
+WorkRequest* WorkQueue::first_refused(Addr refused) const {
+  WorkRequest* first = nullptr;
+  for (WorkRequest* request = newest(); request && request->post == post_;
+       request = request->previous) {
+    first = request;
+    if (refused && request->source == refused) break;
   }
+  return first;
+}
+
+void WorkQueue::end_refused(Addr refused) {
+  const WorkRequest* first = first_refused(refused);
+  const WorkRequest* last_taken = first ? first->previous : newest();
+  while (newest() != last_taken) end(newest(), {RequestEnd::Refused});
 }
 
 WorkRequest* WorkQueue::find(ULong wr_id, UInt send_flags, bool prefer_before_reset) const {

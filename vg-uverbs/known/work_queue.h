@@ -56,12 +56,19 @@ struct WorkRequest : Linked<WorkRequest> {
   ULong size;
   // The serial of the newest object at its post. A later region with one of its keys is another.
   ULong latest_object;
+  // latest_change() at its post.
+  UInt changes;
+  // num_sge, which may be more than the tool keeps.
+  UInt entries_asked;
+  // Of an RDMA operation or an atomic.
+  ULong remote_address;
+  UInt rkey;
   // The program's ibv_ah, on a UD QP.
   Addr address_handle;
 
   // Its QP or SRQ.
   Object* owner;
-  // Where and when it was posted, if it has had loans.
+  // Where and when it was posted, if it has had loans. Explanations keep the first for all.
   ExeContext* posted_at;
   ULong moment;
   // Of its AH, or of all of a message of UCX's.
@@ -138,7 +145,11 @@ class WorkQueue : public Linked<WorkQueue> {
   // if there is no other, or if `prefer_before_reset`.
   WorkRequest* find(ULong wr_id, UInt send_flags = 0, bool prefer_before_reset = false) const;
 
-  void begin_post() { ++post_; }
+  void begin_post(const char* function) {
+    ++post_;
+    function_ = function;
+  }
+  const char* latest_function() const { return function_; }
   void push(WorkRequest* request);
 
   // The only way out of a queue. All below go by it.
@@ -146,6 +157,7 @@ class WorkQueue : public Linked<WorkQueue> {
   void end_those_before(const WorkRequest* request, const RequestEnd& how);
   void end_all(RequestEnd::Cause cause);
   // The last post from `refused` on; all of it if that is not one of its requests.
+  WorkRequest* first_refused(Addr refused) const;
   void end_refused(Addr refused);
   // For the queue of a destroyed object. Some providers, such as rxe's, leave its completions in
   // the CQ for the program to poll. So its requests end only when later queues take their place.
@@ -170,6 +182,7 @@ class WorkQueue : public Linked<WorkQueue> {
 
   List<WorkRequest> requests_;
   AwaitedNews news_ = {};
+  const char* function_ = "";
   UInt post_ = 0;
   // Its size when it began to linger.
   UInt lingering_ = 0;

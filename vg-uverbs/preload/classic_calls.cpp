@@ -54,7 +54,7 @@ PART_OF_CALLER int post_receives(PreloadRequest posting, PreloadRequest refused,
   const Turn turn(reinterpret_cast<uintptr_t>(queue) + 1);
   tell_tool(posting, queue, first);
   const int error = real(queue, first, bad);
-  if (error) tell_tool(refused, queue, bad);
+  if (error) tell_tool(refused, queue, bad, error);
   return error;
 }
 

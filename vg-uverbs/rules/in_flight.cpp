@@ -76,14 +76,18 @@ LentBuffer::Use use_of(const WorkRequest& request) {
 
 }  // namespace
 
+ExeContext* Post::stack() {
+  if (!stack_) stack_ = current_stack(tid_);
+  return stack_;
+}
+
 void Post::lend_for(WorkRequest& request) {
   const Qp* qp = owner_.as<Qp>();
   const bool needs_memory = request.segment_count > 0 && !request.is_copied_at_once();
   const bool needs_address = request.address_handle && clo.misuse;
   if (qp && qp->running) note_in_service(*qp);
   if ((qp && qp->stopped) || !(needs_memory || needs_address) || !follows_loans()) return;
-  if (!stack_) stack_ = current_stack(tid_);
-  request.posted_at = stack_;
+  request.posted_at = stack();
   const LentBuffer::Use use = use_of(request);
   request.moment = use == LentBuffer::Source ? await_reply() : next_moment();
   if (needs_address) {

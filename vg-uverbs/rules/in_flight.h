@@ -12,6 +12,7 @@ class Post {
   Post(ThreadId tid, Object& owner) : tid_(tid), owner_(owner) {}
 
   Object& owner() const { return owner_; }
+  ExeContext* stack();
   // Lends out what the request needs. It is to be in its queue already.
   void lend_for(WorkRequest& request);
 

@@ -21,25 +21,32 @@ constexpr const char* opcode_names[] = {"RDMA_WRITE",
 
 }  // namespace
 
+Line describe_opcode(UInt opcode) {
+  Line line;
+  add_name_or_number(line.add("IBV_WR_"), opcode_names, opcode);
+  return line;
+}
+
 Line describe_request(const WorkRequest& request) {
   Line line;
   if (request.transfer == WorkRequest::Receives) {
     line.add("receive");
   } else {
     if (!(request.send_flags & IBV_SEND_SIGNALED)) line.add("unsignalled ");
-    add_name_or_number(line.add("IBV_WR_"), opcode_names, request.opcode);
+    line.add("%s", describe_opcode(request.opcode).c_str());
   }
   return line.add(" with wr_id 0x%llx (%llu)", request.wr_id, request.wr_id);
 }
 
+Line describe_post(const WorkRequest& request) {
+  if (request.opcode == ucx_send_opcode)
+    return Line().add("UCX has not finished this send, which was started");
+  return Line().add("The %s was posted to %s", describe_request(request).c_str(),
+                    describe_object(*request.owner).c_str());
+}
+
 void add_post_story(Notes& notes, const WorkRequest& request) {
-  Line& line = notes.add(request.posted_at);
-  if (request.opcode == ucx_send_opcode) {
-    line.add("UCX has not finished this send, which was started");
-  } else {
-    line.add("The %s was posted to %s", describe_request(request).c_str(),
-             describe_object(*request.owner).c_str());
-  }
+  notes.add(request.posted_at) = describe_post(request);
 }
 
 }  // namespace uverbscheck

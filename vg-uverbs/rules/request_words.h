@@ -9,10 +9,14 @@ namespace uverbscheck {
 // In place of an opcode.
 constexpr UInt ucx_send_opcode = ~UInt{0};
 
+// "IBV_WR_SEND"
+Line describe_opcode(UInt opcode);
+
 // "IBV_WR_SEND with wr_id 0x2a (42)"
 Line describe_request(const WorkRequest& request);
 
 // Where, and to which queue, it was posted.
+Line describe_post(const WorkRequest& request);
 void add_post_story(Notes& notes, const WorkRequest& request);
 
 }  // namespace uverbscheck

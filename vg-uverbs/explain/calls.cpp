@@ -1,0 +1,117 @@
+#include "vg-uverbs/explain/calls.h"
+
+#include "abi-model/objections.h"
+#include "vg-uverbs/base/call_paths.h"
+#include "vg-uverbs/explain/failures.h"
+#include "vg-uverbs/explain/library.h"
+#include "vg-uverbs/known/queues.h"
+
+namespace uverbscheck::explain {
+namespace {
+
+// The latest failure inside a call that is still running.
+struct Held {
+  // Of the innermost call around it.
+  UWord serial;
+  int error;
+  Causes causes;
+};
+
+Held** g_held;
+
+Held& hold(const LibraryCall& call, int error) {
+  Held*& held = g_held[call.tid];
+  if (!held) held = create<Held>();
+  return *new (held) Held{call.serial, error, {}};
+}
+
+// A provider may leave errno as it was, or a command's errno may be lost on the way.
+Held* held_for(const LibraryCall& call, int error) {
+  Held* held = g_held[call.tid];
+  return held && held->serial >= call.serial && (held->error == error || error == no_errno)
+             ? held
+             : nullptr;
+}
+
+bool makes_library_fall_back(int error) {
+  return error == ENOTTY || error == EPROTONOSUPPORT;
+}
+
+// It may be linked into a program that has no symbols.
+bool may_come_from_library(ThreadId tid) {
+  Addr frames[2];
+  const HChar* name = nullptr;
+  return arises_in_rdma_library(tid) ||
+         VG_(get_StackTrace)(tid, frames, 2, nullptr, nullptr, 0) < 2 ||
+         !VG_(get_fnname)(VG_(current_DiEpoch)(), frames[1], &name) ||
+         VG_(string_match)("execute_ioctl*", name);
+}
+
+// Some providers post through the kernel, and then it is the post that is explained.
+bool is_part_of_a_post(const File& file, const Command& command) {
+  const auto& subject = command.pending.subject;
+  const Qp* qp = subject.present ? find_live<Qp>(file.id, subject.handle) : nullptr;
+  return qp && qp->sends.size() > 0 && VG_STREQ(command.seen.name, "POST_SEND");
+}
+
+// These answer a question: there is no event yet, or the GID entry is empty.
+bool is_an_answer(const char* name, int error) {
+  if (error == ENODATA)
+    return VG_STREQ(name, "QUERY_GID_ENTRY") || VG_STREQ(name, "ibv_query_gid_ex");
+  return error == EAGAIN || error == EINTR;
+}
+
+}  // namespace
+
+void on_command_refused(ThreadId tid, const File& file, const Command& command, int error) {
+  if (abi_model::is_probe(command.pending) || is_an_answer(command.seen.name, error)) return;
+  if (const LibraryCall* call = innermost_library_call(tid)) {
+    if (!is_on()) return;
+    Refusal refusal(file, error, hold(*call, error).causes);
+    return explain_command(refusal, command);
+  }
+  if (is_part_of_a_post(file, command) ||
+      (makes_library_fall_back(error) && may_come_from_library(tid)))
+    return;
+  if (!is_on()) return count_failure();
+  Causes causes;
+  Refusal refusal(file, error, causes);
+  explain_command(refusal, command);
+  report(tid,
+         failed_call(Line().add("%s(%s)", command.seen.family, command.seen.name).c_str(), error),
+         causes);
+}
+
+void on_command_accepted(ThreadId tid) {
+  Held* held = g_held[tid];
+  if (held && makes_library_fall_back(held->error)) held->serial = 0;
+}
+
+void on_library_entry(const LibraryCall& call) {
+  if (is_on() && grants_sizes(call.function)) call.await();
+}
+
+void on_library_return(const LibraryCall& call, int error, UWord result) {
+  if (!error && is_on() && grants_sizes(call.function)) note_granted_sizes(call, result);
+  const Held* held = is_on() ? held_for(call, error) : nullptr;
+  if (!error || (is_an_answer(call.name(), error) && !held)) return;
+  if (!is_on()) {
+    if (call.depth == 0) count_failure();
+    return;
+  }
+  Causes causes = held ? held->causes : Causes();
+  // The call's own arguments may tell what the command's cannot.
+  if (!causes.is_known()) {
+    Causes own;
+    explain_library_call(call, error, own);
+    if (own.is_known() || causes.is_empty()) causes = own;
+  }
+  if (call.depth == 0) return report(call.tid, failed_call(call.name(), error), causes);
+  hold(call, error).causes = causes;
+}
+
+void start() {
+  g_held = create_for_each_thread<Held*>();
+}
+
+}  // namespace uverbscheck::explain
