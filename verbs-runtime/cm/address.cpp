@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/cm/address.h"
 
-#include <arpa/inet.h>
-
 #include <cstring>
 
 namespace runtime::cm {
@@ -67,9 +65,7 @@ bool Address::same_host(const Address& other) const {
 }
 
 std::string to_text(const Address& address) {
-  if (address.family() != AF_INET) return to_text(address.host());
-  char text[INET_ADDRSTRLEN];
-  return inet_ntop(AF_INET, &address.ipv4.sin_addr, text, sizeof text);
+  return address.family() == AF_INET ? ip_text(address.host()) : to_text(address.host());
 }
 
 }  // namespace runtime::cm

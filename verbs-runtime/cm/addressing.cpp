@@ -55,7 +55,7 @@ void require_own(const Id& id, const Address& address) {
 
 // The destination lets connections to different peers share an ephemeral port.
 void bind_towards(Id& id, const Address& address, const Address& destination) {
-  require(id.stage == Stage::kIdle, "The id {}, and only a new one can take an address",
+  require(id.stage == Stage::kIdle, "The id {}, and only a new one can be bound",
           condition_in(id.stage));
   if (!address.is_wildcard()) require_own(id, address);
   id.source = address;
@@ -132,6 +132,8 @@ void bind(Id& id, const Address& address) {
 
 void listen(Id& id, uint32_t backlog) {
   id.backlog = backlog == 0 || backlog > kMaxBacklog ? kMaxBacklog : backlog;
+  require(id.stage <= Stage::kBound, "The id {}, and only a new or a bound one can listen",
+          condition_in(id.stage));
   if (id.stage != Stage::kBound) bind(id, Address::wildcard(AF_INET));
   id.registry.services.listen(id);
   id.connection.listen();
@@ -139,6 +141,9 @@ void listen(Id& id, uint32_t backlog) {
 
 void resolve_address(Id& id, const Address& source, const Address& destination) {
   id.channel->require_room();
+  require(id.stage <= Stage::kBound,
+          "The id {}, and only a new or a bound one can resolve an address",
+          condition_in(id.stage));
   if (id.stage == Stage::kBound) {
     id.destination = destination;
   } else {

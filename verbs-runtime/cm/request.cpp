@@ -118,6 +118,11 @@ Reason Request::why_no_listener() const {
   if (first.qp_type != 0 && first.qp_type != receiver_qp_type())
     return {"The listener on port {} has qp_type {}, and the request needs {}", port, first.qp_type,
             receiver_qp_type()};
+  if (first.source.is_wildcard()) {
+    return {
+        "The listener on port {} takes only the address family of {}, and the request is for {}",
+        port, first.source, sender_.destination};
+  }
   return {"The listener on port {} is bound to {}, and the request is for {}", port, first.source,
           sender_.destination};
 }

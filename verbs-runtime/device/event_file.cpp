@@ -40,4 +40,11 @@ uint32_t EventFile::withdraw(const EventSource* source) {
   return withdrawn;
 }
 
+std::optional<Reason> EventSource::take_reason(uint32_t event) {
+  std::optional<Reason> reason = answered_.take(event);
+  if (const std::optional<Reason> next = failures_.take(event)) reason = next;
+  if (reason) answered_.add(event, *reason);
+  return reason;
+}
+
 }  // namespace runtime

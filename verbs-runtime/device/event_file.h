@@ -65,7 +65,8 @@ class EventSource {
     failures_.add(static_cast<uint32_t>(event), reason);
     post(static_cast<uint32_t>(event));
   }
-  std::optional<Reason> take_reason(uint32_t event) { return failures_.take(event); }
+  // For the oldest such event that has not been asked about, or else for the latest.
+  std::optional<Reason> take_reason(uint32_t event);
 
   // Ends the tie, and returns the number of events that the client has read.
   uint32_t retire() {
@@ -82,7 +83,7 @@ class EventSource {
   std::shared_ptr<EventFile> file_;
   uint64_t cookie_;
   uint32_t posted_ = 0;
-  FailureLog failures_;
+  FailureLog failures_, answered_;
 };
 
 }  // namespace runtime

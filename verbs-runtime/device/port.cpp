@@ -176,16 +176,15 @@ Port::Resolution Port::resolve(const Gid& source, const Gid& destination, int in
 }
 
 Reason Port::why_unresolved(int error, const Gid& source, const Gid& destination) {
+  const std::string from = ip_text(source), to = ip_text(destination);
   if (!source.is_any() && source.is_ipv4() != destination.is_ipv4())
-    return {"The source {} and the destination {} are of different IP versions", source,
-            destination};
+    return {"The source {} and the destination {} are of different IP versions", from, to};
   if (error == ETIMEDOUT)
     return {"The destination {} is not an address of this machine, and the fabric reaches no other",
-            destination};
-  if (error == ENODEV)
-    return {"The route to {} has no source address that the port has", destination};
-  if (source.is_any()) return {"The machine has no route to {}", destination};
-  return {"The machine has no route from {} to {}", source, destination};
+            to};
+  if (error == ENODEV) return {"The route to {} has no source address that the port has", to};
+  if (source.is_any()) return {"The machine has no route to {}", to};
+  return {"The machine has no route from {} to {}", from, to};
 }
 
 }  // namespace runtime

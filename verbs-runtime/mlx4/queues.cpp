@@ -15,13 +15,16 @@ namespace {
 
 constexpr const Limits& kLimits = kAdapter.limits;
 
-// Inline data comes in pieces that each start with their length and cross no 64-byte boundary.
+// Inline data comes in pieces that each start with their length and cross no 64-byte boundary. The
+// provider counts them as if a remote segment came first, except on a UD QP.
 uint32_t most_inline_data(uint32_t type) {
   constexpr uint32_t kPiece = 64;
   uint32_t room = (1 << kMaxLogSendStride) - sizeof(ControlSegment);
   if (type == IB_UVERBS_QPT_UD) room -= sizeof(DatagramSegment);
   if (type == IB_UVERBS_QPT_RC || type == IB_UVERBS_QPT_UC) room -= sizeof(RemoteSegment);
-  return room - (room + kPiece - 1) / kPiece * sizeof(DataSegment::length);
+  const uint32_t start =
+      type == IB_UVERBS_QPT_UD ? 0 : sizeof(ControlSegment) + sizeof(RemoteSegment);
+  return room - (start + room + kPiece - 1) / kPiece * sizeof(DataSegment::length);
 }
 
 // Only the provider's layout counts. Where that is too large, this finds the capacity that made it

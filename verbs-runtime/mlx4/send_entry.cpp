@@ -93,8 +93,8 @@ Outcome take_data(const Span& entry, Bytes rest, WorkRequest& request) {
       const size_t used = (sizeof segment.length + length + kUnit - 1) / kUnit * kUnit;
       if (used > start.size()) {
         return {kMalformed,
-                "The send queue entry is too short for the {} bytes of inline data that it claims, "
-                "as an sg_list length above 2 GiB makes it",
+                "The send queue entry is too short for the {} bytes of inline data that it claims "
+                "(an sg_list length above 2 GiB has this effect)",
                 length};
       }
       request.pieces.push_back(

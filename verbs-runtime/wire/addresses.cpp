@@ -52,4 +52,9 @@ std::string to_text(const Gid& gid) {
   return inet_ntop(AF_INET6, gid.raw.data(), text, sizeof text);
 }
 
+std::string ip_text(const Gid& ip) {
+  char text[INET_ADDRSTRLEN];
+  return ip.is_ipv4() ? inet_ntop(AF_INET, ip.ipv4(), text, sizeof text) : to_text(ip);
+}
+
 }  // namespace runtime

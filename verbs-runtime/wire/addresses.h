@@ -32,5 +32,7 @@ struct Gid {
 };
 
 std::string to_text(const Gid& gid);
+// The same, but IPv4 is not shown mapped.
+std::string ip_text(const Gid& ip);
 
 }  // namespace runtime
