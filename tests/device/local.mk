@@ -1,5 +1,6 @@
 include tests/device/cm/local.mk
 include tests/device/fuzz/local.mk
+include tests/device/reasons/local.mk
 
 check_LIBRARIES += tests/device/librig.a
 tests_device_librig_a_SOURCES = \
