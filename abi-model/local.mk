@@ -48,6 +48,19 @@ ABI_MODEL_SOURCES = \
   abi-model/commands/symbols.h \
   abi-model/commands/wq.cpp
 
+# What libibverbs and librdmacm do with their callers' structs. No part of the kernel's ABI.
+LIBRARY_MODEL_SOURCES = \
+  abi-model/library/address_layouts.h \
+  abi-model/library/cm_functions.cpp \
+  abi-model/library/flow_layouts.h \
+  abi-model/library/function.h \
+  abi-model/library/input.cpp \
+  abi-model/library/input.h \
+  abi-model/library/input_walk.cpp \
+  abi-model/library/input_walk.h \
+  abi-model/library/queue_layouts.h \
+  abi-model/library/verbs_functions.cpp
+
 noinst_LIBRARIES += abi-model/libabi-model.a
 abi_model_libabi_model_a_SOURCES = $(ABI_MODEL_SOURCES)
 

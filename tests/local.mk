@@ -8,6 +8,7 @@ include tests/gate/local.mk
 include tests/install/local.mk
 include tests/kernel/local.mk
 include tests/launcher/local.mk
+include tests/library/local.mk
 include tests/mpi/local.mk
 include tests/suppressions/local.mk
 include tests/tool/local.mk

@@ -44,8 +44,10 @@ size_t frames_lost_before(const Place& caller, Places longer) {
 // The sighting's calls as far out as the entry goes, if that describes it.
 std::optional<std::string> site_under(const Signature& entry, const Sighting& sighting) {
   const Signature& seen = sighting.signature;
-  if (!covers(entry.kind, seen.kind) || entry.message != seen.message ||
-      conflict(entry.address, seen.address) || entry.places.empty() != seen.places.empty()) {
+  const bool is_same_error = covers(entry.kind, seen.kind) && entry.message == seen.message;
+  const bool replaces_it =
+      std::ranges::count(sighting.replaced, Replaced{entry.kind, entry.message}) != 0;
+  if (!(is_same_error || replaces_it) || conflict(entry.address, seen.address) || entry.places.empty() != seen.places.empty()) {
     return std::nullopt;
   }
   Places accepted = entry.places, actual = seen.places;
@@ -90,7 +92,11 @@ void claim_by_identity(ClaimsByKey& all, Sighting* sighting) {
   for (const Identity* identity : {&sighting->identity, &sighting->identity_when_cut}) {
     Signature signature{identity->kind, identity->message, "", {}};
     for (const std::string& place : identity->where) signature.places.emplace_back(place);
-    const auto found = all.find(signature.key());
+    auto found = all.find(signature.key());
+    for (const Replaced& older : sighting->replaced) {
+      if (found != all.end()) break;
+      found = all.find(Signature{older.kind, older.message, "", signature.places}.key());
+    }
     if (found != all.end()) return found->second.add(sighting, sighting->site);
   }
 }

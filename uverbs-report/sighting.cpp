@@ -28,7 +28,7 @@ bool is_at_an_access(const Error& error) {
 
 bool is_the_tools(const Error& error) {
   if (error.kind.starts_with("Uverbs")) return true;
-  for (const char* call : {"uverbs(", "rdma_cm(", "ibv_"}) {
+  for (const char* call : {"uverbs(", "rdma_", "ibv_"}) {
     if (error.message.starts_with(std::string("Syscall param ") + call)) return true;
   }
   return false;
@@ -71,6 +71,20 @@ std::string address_of(const Error& error) {
   return "";
 }
 
+// The tool names a call's undefined member in place of Memcheck's errors inside the library.
+std::vector<Replaced> replaced_by(const Error& error) {
+  std::vector<Replaced> replaced;
+  for (const Detail& detail : error.details) {
+    if (detail.text == "In this call the library branched on an undefined value") {
+      replaced.push_back(
+          {"UninitCondition", "Conditional jump or move depends on uninitialised value(s)"});
+    } else if (detail.text == "In this call the library made an address of an undefined value") {
+      replaced.push_back({"UninitValue", "Use of uninitialised value of size 8"});
+    }
+  }
+  return replaced;
+}
+
 std::string mark_of(const Frame& frame, const Error& error, const SightingContext& context) {
   if (is_systems(frame)) return "";
   if (frame.function.empty()) return site_of(frame);
@@ -97,6 +111,7 @@ Sighting sighting_of(const Error& error, const SightingContext& context) {
   sighting.identity_when_cut = identity_of(
       error, leading_frames(error, own_code.frames(cut_at(error.stack, context.num_callers))));
   sighting.site = site_of(leading);
+  sighting.replaced = replaced_by(error);
 
   Signature& signature = sighting.signature;
   signature = {error.kind, sighting.identity.message, address_of(error), {}};

@@ -23,10 +23,19 @@ struct Signature {
   std::string key() const;
 };
 
+// An error of Memcheck's that a report stands for, and that an older baseline may hold.
+struct Replaced {
+  std::string kind;
+  std::string message;
+
+  bool operator==(const Replaced&) const = default;
+};
+
 struct Sighting {
   Error example;
   Stack frames;  // one for each of the signature's places
   Signature signature;
+  std::vector<Replaced> replaced;
 
   // For baselines of version 1, which were written from stacks cut at --num-callers.
   Identity identity, identity_when_cut;

@@ -82,6 +82,10 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/base/stacks.h \
   vg-uverbs/base/text.cpp \
   vg-uverbs/base/text.h \
+  vg-uverbs/base/thread_exits.cpp \
+  vg-uverbs/base/thread_exits.h \
+  vg-uverbs/base/undefined_uses.cpp \
+  vg-uverbs/base/undefined_uses.h \
   vg-uverbs/base/unfollowed.cpp \
   vg-uverbs/base/unfollowed.h \
   vg-uverbs/base/valgrind_api.h \
@@ -210,6 +214,8 @@ libexec_uverbscheck_uverbscheck_amd64_linux_LINK = $(CC) -o $@ -static -no-pie -
   -Wl,--wrap=vgPlain_get_n_errs_found,--wrap=vgPlain_nuke_all_threads_except \
   -Wl,--wrap=vgPlain_should_we_trace_this_child \
   -Wl,--wrap=vgMemCheck_make_mem_undefined_w_otag,--wrap=vgMemCheck_copy_address_range_state \
+  -Wl,--wrap=vgMemCheck_record_cond_error,--wrap=vgMemCheck_record_value_error \
+  -Wl,--wrap=vgMemCheck_record_regparam_error,--wrap=vgMemCheck_record_memparam_error \
   -Wl,--wrap=vgMemCheck_make_mem_noaccess
 libexec_uverbscheck_uverbscheck_amd64_linux_LDADD = vg-uverbs/libmemcheck.a \
   $(VALGRIND_ARCHIVEDIR)/libcoregrind-$(VALGRIND_PLATFORM).a \

@@ -21,6 +21,7 @@
 #include "vg-uverbs/known/library_calls.h"
 #include "vg-uverbs/known/listing.h"
 #include "vg-uverbs/known/payload_tally.h"
+#include "vg-uverbs/library/input_check.h"
 #include "vg-uverbs/remote/mode.h"
 #include "vg-uverbs/rules/in_flight.h"
 #include "vg-uverbs/rules/rules.h"
@@ -58,10 +59,12 @@ void on_object_retired(Object& object) {
 }
 
 void on_library_entry(const LibraryCall& call) {
+  check_inputs(call);
   explain::on_library_entry(call);
 }
 
 void on_library_return(const LibraryCall& call, int error, UWord result) {
+  report_remaining_inputs(call);
   explain::on_library_return(call, error, result);
 }
 

@@ -100,6 +100,13 @@ enum class Var : uint8_t {
   UdEventLength,
   UarIndex,
   Counters,
+  // These live for one call of a library's function.
+  LinkLayer,
+  IdHasQp,
+  IovaIsAddress,
+  WcFlags,
+  AddrinfoFlags,
+  LaterEntry,
 };
 
 // A member of the same or an enclosing struct ("valid", "conn_param.valid"), or a Var.

@@ -35,6 +35,15 @@ enum class Role : uint8_t {
 
 enum class Format : uint8_t { Decimal, Signed, Hex, Bytes, BigEndian, Ipv4 };
 
+// Whether a library's code branches on a member, or computes an address from it.
+enum class Branching : uint8_t {
+  Possible,
+  Never,
+  NotOnMlx4,
+  EvenIfUnused,
+  InHeader,  // the inline function does, in the program's own code and before the call
+};
+
 // A number of bytes that depends on the request.
 struct Amount {
   enum Rule : uint8_t { Fixed, Rest, Product, Plus, PowerOfTwo, HalfBeyond };
@@ -74,13 +83,17 @@ struct Member {
   Var var = Var::None;
   Format format = Format::Decimal;
   bool tracked = false;  // it or something in it matters even when no field is wanted
+  bool target_tracked = false;  // the same, for what a pointer leads to
   bool hidden = false;
   bool all_or_nothing = false;
   bool ends_array = false;
+  bool is_string = false;  // a pointer's target ends with a zero
+  Branching branching = Branching::Possible;
   Amount extent;  // overrides `size`; for a pointer, the length of its target
   const Layout* layout = nullptr;
   const Symbols* symbols = nullptr;
   const char* source = nullptr;  // the kernel function, where it is not the command's handler
+  const char* fields = nullptr;  // see sent_as()
   Operand limit;                 // how many bytes or entries are used
   Operand stride;
   Condition condition;
@@ -110,6 +123,13 @@ struct Member {
   constexpr Member whole() const { return with(&Member::all_or_nothing, true); }
   // The kernel reads no entry after one in which this member is used.
   constexpr Member last() const { return with(&Member::ends_array, true); }
+
+  // For a library's member: the last parts of the names of the fields that commands make of it,
+  // with spaces between, if that is not just its own name. For a struct or a pointer: a part that
+  // the names of all its members' fields have.
+  constexpr Member sent_as(const char* names) const { return with(&Member::fields, names); }
+  constexpr Member tested(Branching how) const { return with(&Member::branching, how); }
+  constexpr Member copied() const { return tested(Branching::Never); }
 
   constexpr Member shown(Format how) const { return with(&Member::format, how); }
   constexpr Member hex() const { return shown(Format::Hex); }
@@ -200,10 +220,8 @@ constexpr Member array(const char* name, const Layout& entry, uint32_t count) {
   return compound(Shape::Array, name, entry, count * entry.size());
 }
 constexpr Member pointer_in(const char* name, const Layout& target, Amount length) {
-  return compound(Shape::InPointer, name, target, 8)
-      .sized(length)
-      .hex()
-      .with(&Member::tracked, true);
+  const Member pointer = compound(Shape::InPointer, name, target, 8).sized(length).hex();
+  return pointer.with(&Member::target_tracked, pointer.tracked).with(&Member::tracked, true);
 }
 constexpr Member pointer_out(const char* name, const Layout& target) {
   return compound(Shape::OutPointer, name, target, 8).hex().with(&Member::tracked, true);

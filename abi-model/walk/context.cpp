@@ -2,7 +2,7 @@
 
 namespace abi_model {
 
-static_assert(static_cast<size_t>(Var::Counters) < sizeof(Pending::vars) / sizeof(uint64_t));
+static_assert(static_cast<size_t>(Var::LaterEntry) < sizeof(Pending::vars) / sizeof(uint64_t));
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 
 uint64_t Context::load(Address address, uint64_t size) const {

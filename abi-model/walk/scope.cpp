@@ -11,7 +11,8 @@ const char* after(const char* name, const char* prefix) {
   return name;
 }
 
-const Member* find_member(List<Member> members, bool overlaid, const char* name, uint64_t& offset) {
+const Member* find_member(List<Member> members, Spacing spacing, const char* name,
+                          uint64_t& offset) {
   uint64_t at = offset;
   for (const Member& member : members) {
     const char* rest = member.hidden ? name : after(name, member.name);
@@ -22,13 +23,13 @@ const Member* find_member(List<Member> members, bool overlaid, const char* name,
     const bool has_members = member.shape == Shape::Struct || member.shape == Shape::Union;
     if (rest != nullptr && has_members && (member.hidden || *rest++ == '.')) {
       uint64_t inner = at;
-      const bool is_union = member.shape == Shape::Union;
-      if (const Member* found = find_member(member.layout->members, is_union, rest, inner)) {
+      const Spacing within = member.shape == Shape::Union ? Spacing::Overlaid : Spacing::Packed;
+      if (const Member* found = find_member(member.layout->members, within, rest, inner)) {
         offset = inner;
         return found;
       }
     }
-    if (!overlaid) at += member.size;
+    at += step_over(member, spacing);
   }
   return nullptr;
 }
@@ -67,6 +68,12 @@ constexpr VarWords kVarWords[] = {
     {Var::Option, "option"},
     {Var::UarIndex, "", "there is a uar_index attribute", "there is no uar_index attribute"},
     {Var::Counters, "", "the flow has counters", "the flow has no counters"},
+    {Var::LinkLayer, "the port's link layer"},
+    {Var::IdHasQp, "", "the id has a QP", "the id has no QP"},
+    {Var::IovaIsAddress, "", "it equals addr", "it differs from addr"},
+    {Var::WcFlags, "wc.wc_flags"},
+    {Var::AddrinfoFlags, "res.ai_flags"},
+    {Var::LaterEntry, "", "another entry follows", "it is the last entry"},
 };
 
 VarWords words_for(Var var) {
@@ -99,7 +106,7 @@ void write_symbols(Text& out, SymbolSet set, const char* conjunction) {
 Resolved resolve(const Scope& scope, const char* name) {
   for (const Scope* level = &scope; level != nullptr; level = level->parent) {
     uint64_t offset = 0;
-    if (const Member* member = find_member(level->members, false, name, offset)) {
+    if (const Member* member = find_member(level->members, level->spacing, name, offset)) {
       return {member, level, offset};
     }
   }

@@ -6,6 +6,14 @@
 
 namespace abi_model {
 
+// A function's arguments each take a word, whatever their size.
+enum class Spacing : uint8_t { Packed, Overlaid, Words };
+
+constexpr uint64_t step_over(const Member& member, Spacing spacing) {
+  if (spacing == Spacing::Packed) return member.size;
+  return spacing == Spacing::Words ? sizeof(Address) : 0;
+}
+
 struct Scope {
   const Scope* parent = nullptr;
   const char* name = "";
@@ -14,6 +22,7 @@ struct Scope {
   List<Member> members = {};
   const Condition* condition = nullptr;
   bool is_alternative = false;
+  Spacing spacing = Spacing::Packed;
   int64_t index = -1;
   // The outermost scope that the kernel ignores, if any, and why, unless its condition says.
   const Scope* ignored = nullptr;

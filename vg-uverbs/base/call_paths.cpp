@@ -3,6 +3,7 @@
 #include "vg-uverbs/base/containers.h"
 #include "vg-uverbs/base/rdma_use.h"
 #include "vg-uverbs/base/stacks.h"
+#include "vg-uverbs/base/undefined_uses.h"
 
 namespace uverbscheck {
 namespace {
@@ -55,6 +56,10 @@ bool arises_in_rdma_library(ThreadId tid) {
   return false;
 }
 
+bool is_in_rdma_library(Addr code) {
+  return owner_of(code) == Owner::RdmaLibrary;
+}
+
 ULong call_path(ThreadId tid) {
   Addr frames[deep_stack_frames];
   const UInt depth = VG_(get_StackTrace)(tid, frames, deep_stack_frames, nullptr, nullptr, 0);
@@ -75,6 +80,10 @@ OwnError::~OwnError() {
   g_error_is_own = false;
 }
 
+bool OwnError::is_being_recorded() {
+  return g_error_is_own;
+}
+
 void keep_call_path(const Error* error) {
   if (!g_path_being_recorded) return;
   auto* kept = create<ULong>();
@@ -91,6 +100,7 @@ bool has_same_call_path(const Error* kept) {
 extern "C" decltype(VG_(maybe_record_error)) __real_vgPlain_maybe_record_error;
 extern "C" void __wrap_vgPlain_maybe_record_error(ThreadId tid, ErrorKind kind, Addr address,
                                                   const HChar* text, void* extra) {
+  if (is_only_a_trial(tid, kind, address, text, extra)) return;
   if (!g_error_is_own && !(g_uses_rdma && arises_in_rdma_library(tid))) {
     return __real_vgPlain_maybe_record_error(tid, kind, address, text, extra);
   }

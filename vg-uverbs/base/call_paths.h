@@ -10,6 +10,8 @@ namespace uverbscheck {
 // Whether one of the thread's top frames lies in rdma-core, UCX, libfabric or Open MPI.
 bool arises_in_rdma_library(ThreadId tid);
 
+bool is_in_rdma_library(Addr code);
+
 // A hash of the program's return addresses. As a set, or a recursion would be new at each depth.
 ULong call_path(ThreadId tid);
 
@@ -18,6 +20,7 @@ class OwnError {
  public:
   OwnError();
   ~OwnError();
+  static bool is_being_recorded();
 };
 
 // For the error that is being recorded, when the core keeps it and when it compares it.

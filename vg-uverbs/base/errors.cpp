@@ -86,12 +86,18 @@ void print_misuse(const MisuseExtra& extra, ExeContext* stack) {
   extra.notes.print();
 }
 
+void print_notes_once() {
+  if (g_notes_being_printed) g_notes_being_printed->print();
+  g_notes_being_printed = nullptr;
+}
+
 void print_error(const Error* error) {
   if (const MisuseExtra* extra = as_misuse(error))
     return print_misuse(*extra, VG_(get_error_where)(error));
   g_notes_being_printed = g_notes_by_error.find(reinterpret_cast<UWord>(error));
   memcheck.print_error(error);
-  g_notes_being_printed = nullptr;
+  // An argument has no address for them to precede.
+  print_notes_once();
 }
 
 // The core calls this once, for an error that it is going to keep.
@@ -163,6 +169,21 @@ void report_undefined_argument(ThreadId tid, const char* name, Addr copy) {
   memcheck.record_register_param(tid, name, memcheck_origin(copy));
 }
 
+void report_undefined_memory(ThreadId tid, const char* name, UndefinedByte byte,
+                             const Notes& notes) {
+  const OwnError own;
+  g_notes_being_recorded = &notes;
+  memcheck.record_memory_param(tid, byte.at, /*unaddressable*/ False, name, byte.origin);
+  g_notes_being_recorded = nullptr;
+}
+
+void report_undefined_argument(ThreadId tid, const char* name, UInt origin, const Notes& notes) {
+  const OwnError own;
+  g_notes_being_recorded = &notes;
+  memcheck.record_register_param(tid, name, origin);
+  g_notes_being_recorded = nullptr;
+}
+
 void report_misuse(ThreadId tid, Misuse misuse, const char* name, const char* complaint,
                    const Notes& notes) {
   const MisuseNames& names = misuse_names[static_cast<int>(misuse)];
@@ -211,7 +232,7 @@ void register_error_handling() {
 // Memcheck prints the stack and then calls this, so the linker's --wrap puts our notes between.
 extern "C" void __real_vgPlain_pp_addrinfo_mc(Addr address, const AddrInfo* info, Bool maybe_gcc);
 extern "C" void __wrap_vgPlain_pp_addrinfo_mc(Addr address, const AddrInfo* info, Bool maybe_gcc) {
-  if (g_notes_being_printed) g_notes_being_printed->print();
+  print_notes_once();
   __real_vgPlain_pp_addrinfo_mc(address, info, maybe_gcc);
 }
 

@@ -29,6 +29,16 @@ void report_flaw(ThreadId tid, const char* name, Flaw flaw, const Notes& notes);
 // Memcheck's "Syscall param NAME contains uninitialised byte(s)", for a value kept at `copy`.
 void report_undefined_argument(ThreadId tid, const char* name, Addr copy);
 
+// A byte that was undefined when it was found. The program may have set it since.
+struct UndefinedByte {
+  Addr at;
+  UInt origin;
+};
+
+void report_undefined_memory(ThreadId tid, const char* name, UndefinedByte byte,
+                             const Notes& notes);
+void report_undefined_argument(ThreadId tid, const char* name, UInt origin, const Notes& notes);
+
 // A bad value in a member.
 enum class Misuse { DestroyedHandle, DeadKey, OutsideRegion, WrongPd, MissingAccess, StalePages };
 

@@ -1,6 +1,7 @@
 #include "vg-uverbs/base/shadow_hooks.h"
 
 #include "vg-uverbs/base/memcheck.h"
+#include "vg-uverbs/base/thread_exits.h"
 
 namespace uverbscheck {
 namespace {
@@ -33,7 +34,7 @@ void set_alarm(const volatile ULong* word, ULong expected, void (*ring)()) {
   memcheck_give_stack_helpers_the_alarm();
   // Client requests, malloc, free, system calls and signals all come after the first of these.
   VG_(track_stop_client_code)([](ThreadId, ULong) { heed_alarm(); });
-  VG_(track_pre_thread_ll_exit)([](ThreadId) { heed_alarm(); });
+  before_thread_exit([](ThreadId) { heed_alarm(); });
   translate_with(memcheck_helper_with_alarm);
 }
 

@@ -8,11 +8,18 @@ namespace {
 Range g_polling_code, g_other_hidden_code;
 ExeContext* g_borrowed_stack;
 
-UInt drop_hidden(const Addr* frames, UInt count, Addr* kept, UInt capacity) {
+// The two kinds of pointer are there only if they were asked for.
+struct Frames {
+  Addr *ips, *sps, *fps;
+};
+
+UInt drop_hidden(Frames all, UInt count, Frames kept, UInt capacity) {
   UInt size = 0;
   for (UInt i = 0; i < count && size < capacity; ++i) {
-    if (g_polling_code.contains(frames[i]) || g_other_hidden_code.contains(frames[i])) continue;
-    kept[size++] = frames[i];
+    if (g_polling_code.contains(all.ips[i]) || g_other_hidden_code.contains(all.ips[i])) continue;
+    if (kept.sps) kept.sps[size] = all.sps[i];
+    if (kept.fps) kept.fps[size] = all.fps[i];
+    kept.ips[size++] = all.ips[i];
   }
   return size;
 }
@@ -64,16 +71,19 @@ extern "C" UInt __wrap_vgPlain_get_StackTrace(ThreadId tid, StackTrace ips, UInt
     return depth;
   }
   const UInt found = __real_vgPlain_get_StackTrace(tid, ips, capacity, sps, fps, first_ip_delta);
-  if (!g_other_hidden_code.size || sps || fps) return found;
-  const UInt shown = drop_hidden(ips, found, ips, capacity);
+  if (!g_other_hidden_code.size) return found;
+  const Frames asked{ips, sps, fps};
+  const UInt shown = drop_hidden(asked, found, asked, capacity);
   if (shown == found || found < capacity) return shown ? shown : found;
 
   // Unwind again, further, so that hiding costs no depth.
   constexpr UInt most_hidden = 16;
-  auto* deeper = static_cast<Addr*>(__builtin_alloca((capacity + most_hidden) * sizeof(Addr)));
-  const UInt depth = __real_vgPlain_get_StackTrace(tid, deeper, capacity + most_hidden, nullptr,
-                                                   nullptr, first_ip_delta);
-  const UInt kept = drop_hidden(deeper, depth, ips, capacity);
+  const SizeT room = capacity + most_hidden;
+  auto* words = static_cast<Addr*>(__builtin_alloca(3 * room * sizeof(Addr)));
+  const Frames deeper{words, words + room, words + 2 * room};
+  const UInt depth =
+      __real_vgPlain_get_StackTrace(tid, deeper.ips, room, deeper.sps, deeper.fps, first_ip_delta);
+  const UInt kept = drop_hidden(deeper, depth, asked, capacity);
   return kept ? kept : found;
 }
 

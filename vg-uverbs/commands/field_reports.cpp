@@ -1,7 +1,9 @@
 #include "vg-uverbs/commands/field_reports.h"
 
 #include "vg-uverbs/base/errors.h"
+#include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/options.h"
+#include "vg-uverbs/library/input_check.h"
 
 namespace uverbscheck {
 namespace {
@@ -47,7 +49,9 @@ void check_field(const CommandCall& call, const abi_model::Field& field) {
   // check_buffer() has reported what is unaddressable.
   const Flaw flaw = first_flaw({field.address, field.size});
   if (flaw.kind != Flaw::Undefined) return;
-  report_flaw(call.tid, call.report_name(field).c_str(), flaw, explain_verdict(field));
+  const FieldReport report{call.report_name(field), {flaw.at, memcheck_origin(flaw.at)},
+                           explain_verdict(field)};
+  if (!trace_to_input(call.tid, call.command, field, report)) report_field(call.tid, report);
 }
 
 }  // namespace uverbscheck

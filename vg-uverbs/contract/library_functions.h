@@ -138,6 +138,8 @@ struct LibraryFrame {
   volatile unsigned long serial;
   // The tool sets this to hear of a return that is no failure.
   volatile unsigned long is_awaited;
+  // The function that a wrapper was put around. 0 for a provider's.
+  unsigned long code = 0;
 };
 
 // In place of an errno, for a call that has failed without one.

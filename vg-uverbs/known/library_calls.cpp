@@ -22,17 +22,9 @@ CallStack* g_stacks;
 UWord g_latest_serial;
 LibraryListener g_listener;
 
-// Most calls return unheard, and one can be left by longjmp or with its thread.
-bool is_running(const LibraryCall& call) {
-  UWord serial = 0;
-  return call.frame >= VG_(get_SP)(call.tid) &&
-         read_program(call.frame + offsetof(LibraryFrame, serial), &serial, sizeof serial) &&
-         serial == call.serial;
-}
-
 CallStack& running_calls(ThreadId tid) {
   CallStack& stack = g_stacks[tid];
-  while (stack.depth > 0 && !is_running(stack.calls[stack.depth - 1])) --stack.depth;
+  while (stack.depth > 0 && !stack.calls[stack.depth - 1].is_running()) --stack.depth;
   return stack;
 }
 
@@ -45,6 +37,21 @@ const char* LibraryCall::name() const {
 void LibraryCall::await() const {
   const UWord yes = 1;
   write_program(frame + offsetof(LibraryFrame, is_awaited), &yes, sizeof yes);
+}
+
+// Most calls return unheard. A frame that was left can still hold its serial, but is undefined once
+// the stack has grown over it again.
+bool LibraryCall::is_running() const {
+  const Range kept{frame + offsetof(LibraryFrame, serial), sizeof serial};
+  UWord its_serial = 0;
+  return frame >= VG_(get_SP)(tid) && !first_flaw(kept) &&
+         read_program(kept.start, &its_serial, kept.size) && its_serial == serial;
+}
+
+Addr LibraryCall::code() const {
+  Addr start = 0;
+  read_program(frame + offsetof(LibraryFrame, code), &start, sizeof start);
+  return start;
 }
 
 const LibraryCall* outermost_library_call(ThreadId tid) {

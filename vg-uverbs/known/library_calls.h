@@ -13,6 +13,12 @@ struct LibraryCall {
   Addr place_of(int argument) const { return frame + argument * sizeof(UWord); }
   // A call that succeeds returns unheard, unless this has been called.
   void await() const;
+  // The call that made this one, or null. Only while both are running.
+  const LibraryCall* outer() const { return depth > 0 ? this - 1 : nullptr; }
+  // False once it has returned, or has been left by longjmp or with its thread.
+  bool is_running() const;
+  // Where the function starts. 0 if it was called through a context.
+  Addr code() const;
 
   ThreadId tid;
   LibraryFunction function;

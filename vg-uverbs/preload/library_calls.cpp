@@ -23,7 +23,7 @@ namespace uverbscheck {
     OrigFn original;                                              \
     Word result;                                                  \
     VALGRIND_GET_ORIG_FN(original);                               \
-    LibraryFrame frame{{a, b, c, d, e, f, g}, 0, 0};              \
+    LibraryFrame frame{{a, b, c, d, e, f, g}, 0, 0, original.nraddr}; \
     enter_library(LibraryFunction::symbol, frame);                \
     CALL_FN_W_7W(result, original, a, b, c, d, e, f, g);          \
     return leave_library(frame, result, Failure::failure);        \
