@@ -4,6 +4,7 @@ include tests/commands/local.mk
 include tests/datapath/local.mk
 include tests/device/local.mk
 include tests/exact/local.mk
+include tests/explain/local.mk
 include tests/gate/local.mk
 include tests/install/local.mk
 include tests/kernel/local.mk

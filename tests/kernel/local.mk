@@ -54,7 +54,8 @@ include tests/kernel/versions/local.mk
 EXTRA_DIST += \
   tests/kernel/__init__.py tests/kernel/conftest.py tests/kernel/differences.py \
   tests/kernel/findings.py tests/kernel/guest_cases.py tests/kernel/test_availability.py \
-  tests/kernel/test_errno.py tests/kernel/test_judge.py tests/kernel/test_same_verdicts.py \
+  tests/kernel/test_errno.py tests/kernel/test_explanations.py \
+  tests/kernel/test_judge.py tests/kernel/test_same_verdicts.py \
   tests/kernel/test_stock_verdicts.py tests/kernel/test_suite_verdicts.py \
   tests/kernel/unconfirmed.py \
   tests/kernel/vm/__init__.py tests/kernel/vm/__main__.py tests/kernel/vm/guest.py \

@@ -47,12 +47,15 @@ class Run:
     tool: str = "uverbscheck"  # None runs natively
     device_options: tuple = ()
     timeout: int = 60
+    preparation: str = ""  # a bash command that runs first, on the device
 
     @cached_property
     def results(self):
         with tempfile.TemporaryDirectory() as directory:
             command = case_command(BUILD / self.program, directory, self.names,
                                    options=self.options, tool=self.tool, timeout=self.timeout)
+            if self.preparation:
+                command = ["bash", "-c", f'{self.preparation} && exec "$@"', "bash", *command]
             if self.abi:
                 whole = fabric.run_on_device(command, abi=self.abi, timeout=500,
                                              device_options=self.device_options)

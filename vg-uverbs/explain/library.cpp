@@ -44,6 +44,14 @@ void explain_create_qp(Refusal& refusal, const LibraryCall& call) {
   }
 }
 
+void explain_vector(Refusal& refusal, const LibraryCall& call, UInt vector) {
+  ibv_context context;
+  if (!read_argument(call, 0, context) || vector < static_cast<UInt>(context.num_comp_vectors))
+    return;
+  refusal.causes.fact().add("comp_vector is %d, and the context's num_comp_vectors is %d",
+                            static_cast<Int>(vector), context.num_comp_vectors);
+}
+
 void explain_pkey_index(Refusal& refusal, UInt port, UInt index) {
   ib_uverbs_query_port_resp attributes;
   if (!refusal.check_port("port_num", port) || query_port(refusal.file, port, attributes) != 0 ||
@@ -67,10 +75,16 @@ void explain_verb(Refusal& refusal, const LibraryCall& call) {
     case Function::create_qp_ex:
       return explain_create_qp(refusal, call);
     case Function::ibv_create_cq:
+      explain_vector(refusal, call, call.arguments[4]);
+      [[fallthrough]];
     case Function::ibv_resize_cq:
       return explain_cq_size(refusal, call.arguments[1]);
     case Function::create_cq_ex:
-      if (UInt entries = 0; read_argument(call, 1, entries)) explain_cq_size(refusal, entries);
+      if (ibv_cq_init_attr_ex asked;
+          read_program(call.arguments[1], &asked, offsetof(ibv_cq_init_attr_ex, wc_flags))) {
+        explain_vector(refusal, call, asked.comp_vector);
+        explain_cq_size(refusal, asked.cqe);
+      }
       return;
     case Function::ibv_create_srq:
     case Function::create_srq_ex:

@@ -1,0 +1,32 @@
+"""Each cause is named: by the device, and by the tool alone, as on hardware."""
+
+import pytest
+
+from explain import invalid_scenarios
+from explain.runs import AS_ERRORS, HIDE_REASONS, PROGRAM
+from kernel.findings import JUDGE
+from support.cases import cases, cases_by_either_abi
+
+
+@pytest.mark.parametrize("case", cases(PROGRAM, options=(AS_ERRORS,)))
+def test_with_the_devices_reasons(case):
+    case.check()
+
+
+@pytest.mark.parametrize("case", cases_by_either_abi(PROGRAM, options=(AS_ERRORS,),
+                                                     preparation=HIDE_REASONS))
+def test_without_them(case):
+    case.check()
+
+
+@pytest.mark.parametrize("case", cases(JUDGE, invalid_scenarios.PATTERN,
+                                       options=(AS_ERRORS,), preparation=HIDE_REASONS))
+def test_raw_command_without_them(case):
+    invalid_scenarios.check(case.name, case.result)
+
+
+@pytest.mark.parametrize("case", cases(JUDGE, invalid_scenarios.PATTERN,
+                                       options=(AS_ERRORS,)))
+def test_raw_command_with_them(case):
+    explanation = invalid_scenarios.explanation_of(case.name, case.result)
+    assert explanation is None or invalid_scenarios.states_a_cause(explanation), explanation
