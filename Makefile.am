@@ -11,6 +11,7 @@ noinst_PROGRAMS =
 noinst_LIBRARIES =
 check_PROGRAMS =
 check_LIBRARIES =
+check_SCRIPTS =
 dist_man1_MANS =
 BUILT_SOURCES =
 CLEANFILES =

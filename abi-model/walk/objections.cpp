@@ -23,8 +23,7 @@ class Framing {
     WriteHeader header{};
     if (!read_header(header)) return;
     if (state_.command == nullptr) {
-      return unknown("write() command", header.command,
-                     (header.command & 0x7fffff00) != 0 ? kEinval : kEopnotsupp);
+      return unknown_write_command(header.command);
     }
     const uint64_t count = state_.call.count;
     if (state_.command->form == Form::Legacy) {
@@ -94,7 +93,7 @@ class Framing {
     if (state_.command == nullptr) {
       constexpr uint16_t kWriteCommand = 2;
       if (find_attribute(kWriteCommand, state_.attribute_count, attribute))
-        unknown("write() command", attribute.data, kEopnotsupp);
+        unknown_write_command(attribute.data);
       return;
     }
     check_sizes(find_attribute(0, state_.attribute_count, attribute) ? attribute.length : 0,
@@ -116,6 +115,11 @@ class Framing {
 
   void unknown(const char* what, uint64_t number, int error) {
     sure(error, "Linux 6.12 has no ", what, " ", number);
+  }
+
+  void unknown_write_command(uint64_t command) {
+    constexpr uint64_t kKnownBits = 0x800000ff;
+    unknown("write() command", command, (command & ~kKnownBits) != 0 ? kEinval : kEopnotsupp);
   }
 
   template <typename Header>
@@ -169,8 +173,11 @@ class Framing {
       sure(kEinval, "The attribute ", member.name, " is given twice");
     const bool is_value =
         declared->kind == Attribute::Value || declared->kind == Attribute::NewValue;
+    // Flags may come in 8 bytes too.
+    const bool is_number = member.shape == Shape::Leaf && member.format != Format::Bytes;
     if (is_value ? attribute.length != 0
-                 : member.shape == Shape::Leaf && attribute.length < member.size) {
+                 : is_number && (attribute.length < member.size ||
+                                 attribute.length > sizeof attribute.data)) {
       sure(kEinval, "The attribute ", member.name, " has len ", attribute.length, ", and needs ",
            is_value ? 0 : member.size);
     }

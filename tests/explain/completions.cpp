@@ -146,7 +146,7 @@ CASE(misaligned_atomic) {
 
 CASE(local_entry_outside_its_region) {
   expect_error("ibv_post_send(sg_list.addr) points outside its MR");
-  expect_cause("IBV_WR_RDMA_WRITE failed with IBV_WC_LOC_PROT_ERR", {"sg_list[0]", "outside"});
+  expect_cause("IBV_WR_RDMA_WRITE failed", {"sg_list[0]", "257 bytes"});
   Ends ends;
   const ibv_send_wr wr = ends.aimed(IBV_WR_RDMA_WRITE, ends.target);
   ends.entry.length = 257;
@@ -165,8 +165,7 @@ CASE(read_into_a_region_without_local_write) {
 }
 
 CASE(no_receive_is_posted) {
-  expect_cause("IBV_WR_SEND failed with IBV_WC_RNR_RETRY_EXC_ERR",
-               {"no receive posted", "rnr_retry is 0"});
+  expect_cause("IBV_WR_SEND failed with IBV_WC_RNR_RETRY_EXC_ERR", {"receive", "rnr_retry is 0"});
   Ends ends;
   ends.fail(ends.aimed(IBV_WR_SEND, ends.target));
 }
@@ -180,16 +179,14 @@ CASE(late_receive_is_silent) {
 }
 
 CASE(receive_is_too_short_for_the_sender) {
-  expect_cause(kInvalidRequest, {"receive", "8 bytes"});
+  expect_cause("IBV_WR_SEND failed with IBV_WC_REM_", {"receive", "8 bytes"});
   Ends ends;
   post_receive(ends.peer, {ends.target.entry(0, 5)});
   ends.fail(ends.aimed(IBV_WR_SEND, ends.target));
 }
 
 CASE(receive_is_too_short_for_the_receiver) {
-  // rxe gives the receive the sender's status, which has other causes too.
-  (on_rxe() ? expect_cause_or_guess : expect_cause)(
-      "A receive failed", {"5 bytes", "receive with wr_id 0x2 (2) was posted"});
+  expect_cause("A receive failed", {"5 bytes", "receive with wr_id 0x2 (2) was posted"});
   Ends ends;
   post_receive(ends.peer, {ends.target.entry(0, 5)});
   post(ends.own, ends.aimed(IBV_WR_SEND, ends.target));
@@ -268,7 +265,7 @@ CASE(peer_in_another_process) {
   ends.bring_up(ends.peer, offer.qp_num, IBV_QPS_RTS, [](ibv_qp_attr& attr) { attr.timeout = 20; });
   swap_offers();
   if (child) {
-    expect_cause_or_guess(kNoAccess, {"outside", hex(offer.address + 252)});
+    expect_cause_or_guess(kNoAccess, {"peer's MR", hex(offer.address + 252)});
     if (device_gives_reasons()) expect_error(kNoAccess, hex(offer.address));
     ibv_send_wr wr = ends.aimed(IBV_WR_RDMA_WRITE, ends.target);
     wr.wr.rdma = {offer.address + 252, offer.rkey};

@@ -128,7 +128,7 @@ CASE(region_with_a_hole) {
 }
 
 CASE(region_of_no_bytes) {
-  expect_cause("ibv_reg_mr failed with EINVAL", {"length is 0"});
+  expect_cause("ibv_reg_mr failed with EINVAL", {"length", " 0"});
   const Verbs verbs;
   CHECK(ibv_reg_mr(verbs.pd, map_pages(1, PROT_READ), 0, 0) == nullptr);
 }

@@ -109,6 +109,18 @@ CASE(whole_connection_is_silent) {
   CHECK_EQ(completion.status, IBV_WC_WR_FLUSH_ERR);
 }
 
+CASE(reply_finds_the_qp_in_error) {
+  expect_cause("rdma_get_cm_event failed with RDMA_CM_EVENT_CONNECT_ERROR", {"ERR", "INIT"});
+  const Id server, client;
+  client.reach(server.listen());
+  CHECK_EQ(connect(client, {}), 0);
+  ibv_qp_attr attr = {.qp_state = IBV_QPS_ERR};
+  CHECK_EQ(ibv_modify_qp(client.id->qp, &attr, IBV_QP_STATE), 0);
+  rdma_cm_id* asked = server.take(RDMA_CM_EVENT_CONNECT_REQUEST);
+  CHECK(create_qp(asked) == 0 && rdma_accept(asked, nullptr) == 0);
+  client.take(RDMA_CM_EVENT_CONNECT_ERROR);
+}
+
 CASE(look_for_an_event_is_silent) {
   expect_not_in_log("RDMA failures");
   const Id idle;

@@ -47,9 +47,15 @@ CASE(mask_lacks_the_qkey) {
 }
 
 CASE(state_is_skipped) {
-  expect_cause(kInvalid, {"INIT to RTS"});
+  expect_cause(kInvalid, {"INIT", "to RTS"});
   expect_own_words(kInvalid, {"move the QP to RTR first"});
   refuse(IBV_QPS_RTR, [](Transition& step) { step = {{.qp_state = IBV_QPS_RTS}, IBV_QP_STATE}; });
+}
+
+CASE(current_state_is_misstated) {
+  expect_cause(kInvalid, {"RESET"});
+  expect_own_words(kInvalid, {"cur_qp_state"});
+  refuse(IBV_QPS_RTS, [](Transition& step) { step.mask |= IBV_QP_CUR_STATE; });
 }
 
 CASE(state_does_not_exist) {
@@ -87,7 +93,7 @@ CASE(pkey_index_is_past_the_table) {
 CASE(pkey_index_that_rxe_ignores) {
   if (!on_rxe()) skip("mlx4 checks the index");
   expect_cause(kInvalid, {"IBV_QP_ACCESS_FLAGS"});
-  expect_not_in_log("pkey_index");
+  expect_not_in_log("pkey_index is");
   refuse(IBV_QPS_INIT, [](Transition& step) {
     step.attr.pkey_index = 999;
     step.mask &= ~IBV_QP_ACCESS_FLAGS;
@@ -152,6 +158,14 @@ CASE(scan_of_the_gid_table_is_silent) {
     empty += ibv_query_gid_ex(verbs.context, kPort, index, &entry, 0) == ENODATA;
   }
   CHECK(empty > 0);
+}
+
+CASE(group_with_an_ipv4_address_is_not_blamed) {
+  expect_cause("ibv_attach_mcast failed with EINVAL", {"UD"});
+  expect_not_in_log("no multicast address");
+  Verbs verbs;
+  const ibv_gid group = {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 233, 252, 0, 1}};
+  CHECK(ibv_attach_mcast(verbs.create_qp(), &group, 0xc001) != 0);
 }
 
 CASE(group_on_a_connected_qp) {

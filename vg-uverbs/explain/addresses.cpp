@@ -9,13 +9,13 @@
 namespace uverbscheck::explain {
 namespace {
 
-bool is_multicast(const UChar* gid) {
-  return gid[0] == 0xff;
-}
-
 bool is_ipv4(const UChar* gid) {
   constexpr UChar prefix[12] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
   return VG_(memcmp)(gid, prefix, sizeof prefix) == 0;
+}
+
+bool is_multicast(const UChar* gid) {
+  return gid[0] == 0xff || (is_ipv4(gid) && gid[12] >> 4 == 0xe);
 }
 
 // On RoCE the destination's MAC address is looked up at once.
@@ -96,7 +96,7 @@ void explain_multicast(Refusal& refusal, const Decoded& command, bool attaching)
                               qp_type_name(qp->facts.qp_type));
   }
   if (!is_multicast(group.gid))
-    refusal.causes.fact().add("gid is %s, and a multicast GID starts with ff", gid.c_str());
+    refusal.causes.fact().add("gid is %s, which is no multicast address", gid.c_str());
   constexpr UInt first_group_lid = 0xc000, permissive_lid = 0xffff;
   if ((group.lid < first_group_lid || group.lid == permissive_lid) &&
       link_layer_of(refusal.file, VG_MAX(settings->qp.port_num, 1)) == LinkLayer::InfiniBand) {

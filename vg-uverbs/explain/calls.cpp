@@ -1,5 +1,7 @@
 #include "vg-uverbs/explain/calls.h"
 
+#include <rdma/rdma_cma.h>
+
 #include "abi-model/objections.h"
 #include "vg-uverbs/base/call_paths.h"
 #include "vg-uverbs/explain/failures.h"
@@ -28,7 +30,8 @@ Held& hold(const LibraryCall& call, int error) {
 // A provider may leave errno as it was, or a command's errno may be lost on the way.
 Held* held_for(const LibraryCall& call, int error) {
   Held* held = g_held[call.tid];
-  return held && held->serial >= call.serial && (held->error == error || error == no_errno)
+  return held && held->serial >= call.serial &&
+                 (held->error == error || error == no_errno || held->error == no_errno)
              ? held
              : nullptr;
 }
@@ -58,7 +61,47 @@ bool is_part_of_a_post(const File& file, const Command& command) {
 bool is_an_answer(const char* name, int error) {
   if (error == ENODATA)
     return VG_STREQ(name, "QUERY_GID_ENTRY") || VG_STREQ(name, "ibv_query_gid_ex");
-  return error == EAGAIN || error == EINTR;
+  const bool waits = VG_STREQ(name, "GET_EVENT") || VG_STREQ(name, "rdma_get_cm_event") ||
+                     VG_STREQ(name, "rdma_get_request");
+  return waits && (error == EAGAIN || error == EINTR);
+}
+
+void on_call_failed(const LibraryCall& call, int error) {
+  if (!is_on()) {
+    if (call.depth == 0) count_failure();
+    return;
+  }
+  const Held* held = held_for(call, error);
+  Causes causes = held ? held->causes : Causes();
+  // The call's own arguments may tell what the command's cannot.
+  if (!causes.is_known()) {
+    Causes own;
+    explain_library_call(call, error, own);
+    if (own.is_known() || causes.is_empty()) causes = own;
+  }
+  if (call.depth == 0) return report(call.tid, failed_call(call.name(), error), causes);
+  hold(call, error).causes = causes;
+}
+
+// librdmacm moves the QP on when the reply comes, and turns a failure of that into an event.
+void on_event_returned(const LibraryCall& call) {
+  const rdma_cm_event* pointer = nullptr;
+  rdma_cm_event event;
+  if (!read_program(call.arguments[1], &pointer, sizeof(Addr)) || !read_program(pointer, event) ||
+      event.event != RDMA_CM_EVENT_CONNECT_ERROR)
+    return;
+  Held* held = is_on() ? held_for(call, no_errno) : nullptr;
+  if (call.depth > 0) {
+    // The waiting call makes its errno from the event's status.
+    if (held) held->error = no_errno;
+  } else if (is_on()) {
+    report(call.tid,
+           {Kind::Call, Line().add("rdma_get_cm_event:CONNECT_ERROR"),
+            Line().add("rdma_get_cm_event failed with RDMA_CM_EVENT_CONNECT_ERROR")},
+           held ? held->causes : Causes());
+  } else {
+    count_failure();
+  }
 }
 
 }  // namespace
@@ -88,26 +131,19 @@ void on_command_accepted(ThreadId tid) {
 }
 
 void on_library_entry(const LibraryCall& call) {
-  if (is_on() && grants_sizes(call.function)) call.await();
+  if (call.function == LibraryFunction::rdma_get_cm_event ||
+      (is_on() && grants_sizes(call.function)))
+    call.await();
 }
 
 void on_library_return(const LibraryCall& call, int error, UWord result) {
-  if (!error && is_on() && grants_sizes(call.function)) note_granted_sizes(call, result);
-  const Held* held = is_on() ? held_for(call, error) : nullptr;
-  if (!error || (is_an_answer(call.name(), error) && !held)) return;
-  if (!is_on()) {
-    if (call.depth == 0) count_failure();
-    return;
+  if (error) {
+    if (!is_an_answer(call.name(), error)) on_call_failed(call, error);
+  } else if (call.function == LibraryFunction::rdma_get_cm_event) {
+    on_event_returned(call);
+  } else if (is_on() && grants_sizes(call.function)) {
+    note_granted_sizes(call, result);
   }
-  Causes causes = held ? held->causes : Causes();
-  // The call's own arguments may tell what the command's cannot.
-  if (!causes.is_known()) {
-    Causes own;
-    explain_library_call(call, error, own);
-    if (own.is_known() || causes.is_empty()) causes = own;
-  }
-  if (call.depth == 0) return report(call.tid, failed_call(call.name(), error), causes);
-  hold(call, error).causes = causes;
 }
 
 void start() {

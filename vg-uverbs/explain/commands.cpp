@@ -22,19 +22,34 @@ class FramingCauses final : public abi_model::Objections {
   Refusal& refusal_;
 };
 
+// A driver looks at its own data last.
+bool is_drivers(const char* field) {
+  return VG_(string_match)("mlx?.*", field) || VG_(string_match)("rxe.*", field);
+}
+
+void explain_nonzero_field(Refusal& refusal, const char* field) {
+  const bool is_in_header = VG_(string_match)("hdr.*", field);
+  if (!*field ||
+      !(is_in_header ? refusal.is(EPROTONOSUPPORT) : refusal.is(EINVAL) || refusal.is(EOPNOTSUPP)))
+    return;
+  refusal.causes.fact().add("%s must be zero, and is not",
+                            VG_STREQ(field, "tail") ? "What follows the request" : field);
+}
+
 void explain_framing(Refusal& refusal, const Command& command) {
+  const abi_model::Driver named = command.pending.call.driver;
+  if (refusal.is(EINVAL) && !refusal.is_on(named) && !refusal.is_on(abi_model::Driver::Unknown)) {
+    refusal.causes.fact().add("driver_id is %u, and the device's is %u", static_cast<UInt>(named),
+                              static_cast<UInt>(refusal.file.driver));
+    return;
+  }
   FramingCauses framing(refusal);
   abi_model::find_objections(command.pending, command.host, framing);
   const Decoded& values = command.values;
   if (refusal.is(EFAULT) && *values.bad_buffer())
     refusal.causes.fact().add("%s", values.bad_buffer());
   if (refusal.causes.is_known()) return;
-  if (*values.nonzero_field() &&
-      (refusal.is(EINVAL) || refusal.is(EOPNOTSUPP) || refusal.is(EPROTONOSUPPORT))) {
-    refusal.causes.fact().add("%s must be zero, and is not",
-                              VG_STREQ(values.nonzero_field(), "tail") ? "What follows the request"
-                                                                       : values.nonzero_field());
-  }
+  if (!is_drivers(values.nonzero_field())) explain_nonzero_field(refusal, values.nonzero_field());
   if (refusal.is(ENOTTY)) refusal.causes.fact().add("The kernel does not have RDMA_VERBS_IOCTL");
   if (refusal.is(EACCES) && command.pending.call.route != Route::UverbsIoctl) {
     refusal.causes.guess().add(
@@ -44,7 +59,9 @@ void explain_framing(Refusal& refusal, const Command& command) {
 
 // A query works only once there is a context.
 void explain_context(Refusal& refusal, const Command& command) {
-  if (refusal.file.kind != File::Uverbs || !refusal.is(EINVAL)) return;
+  if (refusal.file.kind != File::Uverbs || !refusal.is(EINVAL) || !command.seen.decoded ||
+      VG_STREQ(command.seen.name, "INVOKE_WRITE"))
+    return;
   if (command.seen.effect == abi_model::Effect::StartsContext) {
     if (refusal.device()) refusal.causes.fact().add("This descriptor has a context already");
   } else if (ib_uverbs_query_device_resp unused;
@@ -102,12 +119,14 @@ void explain_create_qp(Refusal& refusal, const Decoded& values) {
   const ibv_qp_cap cap{ASKED(max_send_wr), ASKED(max_recv_wr), ASKED(max_send_sge),
                        ASKED(max_recv_sge), ASKED(max_inline_data)};
 #undef ASKED
-  explain_qp_sizes(refusal, cap, values.either("qp_type", "type"), values.has("srq_handle"));
+  if (values.has("qp_type") || values.has("type")) {
+    explain_qp_sizes(refusal, cap, values.either("qp_type", "type"), values.has("srq_handle"));
+  }
   explain_lack_of_memory(refusal, ObjectKind::Qp);
 }
 
 void explain_create_cq(Refusal& refusal, const Decoded& values) {
-  explain_cq_size(refusal, values["cqe"]);
+  if (values.has("cqe")) explain_cq_size(refusal, values["cqe"]);
   if (refusal.is(EINVAL) && values["comp_vector"] > 0) {
     refusal.causes.guess().add(
         "comp_vector is %d, which may not be below the context's num_comp_vectors",
@@ -128,7 +147,7 @@ void explain_resize_cq(Refusal& refusal, const Decoded& values) {
 }
 
 void explain_create_srq(Refusal& refusal, const Decoded& values) {
-  explain_srq_sizes(refusal, values["max_wr"], values["max_sge"]);
+  if (values.has("max_wr")) explain_srq_sizes(refusal, values["max_wr"], values["max_sge"]);
   explain_lack_of_memory(refusal, ObjectKind::Srq);
 }
 
@@ -211,6 +230,7 @@ void explain_values(Refusal& refusal, const Command& command) {
 }
 
 void explain_errno(Refusal& refusal, const Command& command) {
+  explain_nonzero_field(refusal, command.values.nonzero_field());
   if (refusal.is(EOPNOTSUPP) || refusal.is(EPROTONOSUPPORT)) {
     refusal.causes.guess().add(
         "The device or this kernel does not support %s, or one of the features asked of it",

@@ -73,12 +73,16 @@ void explain_receive(const File& file, const Qp* qp, WorkRequest& request, UInt 
   switch (status) {
     case IBV_WC_LOC_LEN_ERR:
       return explain_short_receive(qp, request, true, causes);
-    // Soft-RoCE gives these two for a receive.
+      // Soft-RoCE gives a receive these two, and the second for one that is too short too.
     case IBV_WC_REM_INV_REQ_ERR:
       explain_short_receive(qp, request, false, causes);
       causes.guess().add("The peer's path_mtu is another, or it has asked to invalidate a bad key");
       return;
     case IBV_WC_LOC_QP_OP_ERR:
+      explain_local_keys(file, *request.owner, request, causes);
+      if (file.driver == abi_model::Driver::Rxe && !causes.is_known())
+        explain_short_receive(qp, request, causes.is_empty(), causes);
+      return;
     case IBV_WC_LOC_PROT_ERR:
       return explain_local_keys(file, *request.owner, request, causes);
     case IBV_WC_LOC_ACCESS_ERR:
@@ -116,7 +120,10 @@ void explain_send(const File& file, const Qp& qp, WorkRequest& request, UInt sta
   }
 }
 
-void explain_lone_flush(Causes& causes) {
+void explain_lone_flush(const File& file, const Qp& qp, WorkRequest* request, Causes& causes) {
+  // Soft-RoCE flushes a send whose memory it cannot read, in place of failing it.
+  if (file.driver == abi_model::Driver::Rxe && request && request->transfer == WorkRequest::Sends)
+    explain_local_keys(file, qp, *request, causes);
   causes.guess().add("Another request of the QP has failed, and its completion is not polled yet");
   causes.guess().add(
       "A peer's request has failed at this QP, which ibv_get_async_event would tell of");
@@ -204,7 +211,7 @@ void on_failed_completion(ThreadId tid, const File& file, Qp* qp, WorkRequest* r
   const bool is_receive = request && request->transfer == WorkRequest::Receives;
   if (request) causes.detail(request->posted_at) = describe_post(*request);
   if (status == IBV_WC_WR_FLUSH_ERR) {
-    explain_lone_flush(causes);
+    explain_lone_flush(file, *qp, request, causes);
   } else if (is_receive) {
     explain_receive(file, qp, *request, status, causes);
   } else if (request && qp) {

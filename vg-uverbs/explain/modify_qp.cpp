@@ -98,7 +98,9 @@ class Modification {
 
   void explain_invalid_move(const Line& move, UInt from, UInt to) {
     Line& line = causes_.fact().add("%s is not a valid transition", move.c_str());
-    if (!has(IBV_QP_STATE)) {
+    if (from != qp_.facts.qp_state) {
+      line.add(", and it is cur_qp_state that says %s", qp_state_name(from));
+    } else if (!has(IBV_QP_STATE)) {
       line.add(", and attr_mask lacks IBV_QP_STATE");
     } else if (from < IBV_QPS_RTR && to > from + 1 && to != IBV_QPS_ERR) {
       line.add(": move the QP to %s first", qp_state_name(from + 1));

@@ -88,8 +88,7 @@ class RemoteFailure {
     }
     const bool is_same_mtu = peers_ && peers_->path_mtu == own_.path_mtu;
     if (!right()) {
-      causes_.fact_if(is_same_mtu && request_.opcode != IBV_WR_SEND_WITH_INV)
-          .add("The peer's receive is too short for the %llu bytes sent", request_.size);
+      blame_short_receive(is_same_mtu && request_.opcode != IBV_WR_SEND_WITH_INV);
     } else if (!peers_) {
       causes_.guess().add("The peer's qp_access_flags may lack %s", right_name(right()));
     }
@@ -99,6 +98,8 @@ class RemoteFailure {
   }
 
   void operation_error() {
+    // Soft-RoCE says this where hardware says that the request is invalid.
+    if (!right()) blame_short_receive(are_all_receives_too_short());
     causes_.guess().add(
         "The peer's receive has a bad lkey, lies outside its MR, or lacks IBV_ACCESS_LOCAL_WRITE");
     causes_.guess().add("The peer's memory has gone from under its MR");
@@ -146,6 +147,19 @@ class RemoteFailure {
                        : request_.transfer == WorkRequest::Atomic ? "wr.atomic."
                                                                   : "wr.rdma.";
     return Line().add("%s%s", path, name);
+  }
+
+  void blame_short_receive(bool is_sure) {
+    causes_.fact_if(is_sure).add("The peer's receive is too short for the %llu bytes sent",
+                                 request_.size);
+  }
+
+  // The one that failed is among them until its completion is polled.
+  bool are_all_receives_too_short() const {
+    if (!peers_ || peer_->has_told_of_failure || peer_->receives.size() == 0) return false;
+    const WorkRequest* receive = peer_->receives.oldest();
+    while (receive && receive->size < request_.size) receive = receive->next;
+    return !receive;
   }
 
   // Soft-RoCE does not look at them.

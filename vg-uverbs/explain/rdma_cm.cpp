@@ -63,7 +63,7 @@ class CmCommand {
 
   void bind() {
     const SocketAddress address = SocketAddress::in(command_, "addr");
-    if (!check_family("addr", address) ||
+    if (!check_address("addr", address, "addr_size") ||
         !needs(id_.step == Created, "an id that is not bound yet"))
       return;
     explain_local_address(refusal_, address);
@@ -72,8 +72,8 @@ class CmCommand {
   void resolve_address() {
     const SocketAddress given = SocketAddress::in(command_, "src_addr"),
                         destination = SocketAddress::in(command_, "dst_addr");
-    if (!check_family("dst_addr", destination) ||
-        (given.family && !check_family("src_addr", given)))
+    if (!check_address("dst_addr", destination, "dst_size") ||
+        (given.family && !check_address("src_addr", given, "src_size")))
       return;
     const bool may_retry = id_.step == Address && id_.event == RDMA_CM_EVENT_ADDR_ERROR;
     if (!needs(id_.step <= Bound || may_retry, "an id that is new or only bound")) return;
@@ -139,7 +139,7 @@ class CmCommand {
   }
 
   void join() {
-    if (!check_family("addr", SocketAddress::in(command_, "addr"))) return;
+    if (!check_address("addr", SocketAddress::in(command_, "addr"), "addr_size")) return;
     if (refusal_.is(EINVAL) && command_["join_flags"] > RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER) {
       causes_.fact().add("join_flags is %llu, which is no way to join", command_["join_flags"]);
     }
@@ -201,12 +201,20 @@ class CmCommand {
     }
   }
 
-  bool check_family(const char* name, const SocketAddress& address) {
+  bool check_address(const char* name, const SocketAddress& address, const char* size_field) {
     const bool is_known =
         address.family == AF_INET || address.family == AF_INET6 || address.family == AF_IB;
     if (!is_known && (refusal_.is(EINVAL) || refusal_.is(EAFNOSUPPORT))) {
       causes_.fact().add("%s has family %u, which is none of AF_INET, AF_INET6 and AF_IB", name,
                          address.family);
+    }
+    constexpr ULong ib_size = 48;
+    const ULong size = address.family == AF_INET    ? sizeof(sockaddr_in)
+                       : address.family == AF_INET6 ? sizeof(sockaddr_in6)
+                                                    : ib_size;
+    if (is_known && refusal_.is(EINVAL) && command_[size_field] && command_[size_field] != size) {
+      causes_.fact().add("%s is %llu, and an address of that family has %llu bytes", size_field,
+                         command_[size_field], size);
     }
     return is_known;
   }
