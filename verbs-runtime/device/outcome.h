@@ -35,8 +35,11 @@ class [[nodiscard]] Outcome {
   const Reason& reason() const { return reason_; }
 
  private:
+  // Named, because Clang 14 runs no consteval constructor in a member's initialiser.
+  static constexpr Wording<0> kSuccess = "Nothing has failed";
+
   Status status_ = Status::kOk;
-  Reason reason_{"Nothing has failed"};
+  Reason reason_{kSuccess};
 };
 
 // What a completion carries of an outcome.
