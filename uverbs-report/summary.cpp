@@ -8,10 +8,16 @@ std::string indented(std::string_view lines) {
   return "    " + replace_all(std::string(trimmed(lines)), "\n", "\n    ") + '\n';
 }
 
+bool is_a_reason(const Error& error, const Detail& detail) {
+  if (error.kind.starts_with("UverbsFailed") || error.kind == "UverbsFatalEvent")
+    return detail.stack.empty();
+  return detail.text.starts_with("The kernel ") || detail.text.starts_with("In your call ");
+}
+
 std::string finding_text(const Finding& finding, bool with_stacks) {
   std::string text = "at " + describe(finding.frame()) + '\n';
   for (const Detail& detail : finding.example().details) {
-    if (detail.text.starts_with("The kernel ")) text += detail.text + '\n';
+    if (is_a_reason(finding.example(), detail)) text += detail.text + '\n';
   }
   text += describe_callers(finding);
   if (with_stacks) text = describe_new_sightings(finding);

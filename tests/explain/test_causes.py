@@ -3,9 +3,12 @@
 import pytest
 
 from explain import invalid_scenarios
-from explain.runs import AS_ERRORS, HIDE_REASONS, PROGRAM
+from explain.runs import AS_ERRORS, HIDE_REASONS, PROGRAM, SHOWN
 from kernel.findings import JUDGE
-from support.cases import cases, cases_by_either_abi
+from support.cases import Run, cases, cases_by_either_abi, list_cases
+
+RAW = "tests/commands/raw"
+GARBAGE_NATIVELY = Run(RAW, list_cases(RAW, "garbage.*"), tool=None)
 
 
 @pytest.mark.parametrize("case", cases(PROGRAM, options=(AS_ERRORS,)))
@@ -30,3 +33,12 @@ def test_raw_command_without_them(case):
 def test_raw_command_with_them(case):
     explanation = invalid_scenarios.explanation_of(case.name, case.result)
     assert explanation is None or invalid_scenarios.states_a_cause(explanation), explanation
+
+
+@pytest.mark.parametrize("case", [
+    case for preparation in ("", HIDE_REASONS)
+    for case in cases(RAW, "garbage.*", options=(SHOWN,), preparation=preparation)])
+def test_garbage_is_explained_and_its_results_stay(case):
+    case.check()
+    assert ") failed with E" in case.result.log
+    assert case.result.output == GARBAGE_NATIVELY.results[case.name].output

@@ -5,11 +5,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from explain.runs import AS_ERRORS, PROGRAM
+from explain.runs import AS_ERRORS, PROGRAM, SHOWN
 from support import fabric
 from support.paths import BUILD, SOURCE, UVERBS_REPORT
 
-SHOWN = "--uverbs-explain=yes"
 # By suppression name: the XML kind, and a case that fails so.
 FAILURES = {
     "ibv_modify_qp:EINVAL": ("UverbsFailedCall", "mask_lacks_a_bit"),

@@ -13,6 +13,14 @@
 namespace uverbscheck::explain {
 namespace {
 
+UInt requests_before(const WorkRequest& last) {
+  UInt count = 0;
+  for (const WorkRequest* request = last.previous; request && !request->before_reset;
+       request = request->previous)
+    ++count;
+  return count;
+}
+
 class RefusedPost {
  public:
   RefusedPost(const Object& owner, const Settings& settings, int error, Causes& causes)
@@ -70,12 +78,8 @@ class RefusedPost {
     }
   }
 
-  void check_room(const WorkRequest& refused) {
+  void check_room(const WorkRequest& refused, UInt waiting) {
     if (error_ != ENOMEM && error_ != ENOSPC && error_ != no_errno) return;
-    UInt waiting = 0;
-    for (const WorkRequest* request = refused.previous; request && !request->before_reset;
-         request = request->previous)
-      ++waiting;
     const bool is_send = refused.transfer != WorkRequest::Receives;
     const UInt room = is_send ? cap_.max_send_wr : cap_.max_recv_wr;
     if (waiting < room) return;
@@ -117,10 +121,11 @@ void on_post_refused(ThreadId tid, const Object& owner, const WorkQueue& queue, 
     post.check_state(first->transfer != WorkRequest::Receives);
     // Where the provider names none, any of the post may be at fault.
     const bool is_named = refused && first->source == refused;
+    UInt waiting = requests_before(*first);
     const WorkRequest* request = first;
     for (; request; request = is_named ? nullptr : request->next) {
       post.check_request(*request);
-      post.check_room(*request);
+      post.check_room(*request, waiting++);
       if (causes.is_known()) break;
     }
     causes.detail().add("The provider refused the %s",
