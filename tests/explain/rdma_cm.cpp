@@ -150,6 +150,13 @@ CASE(connect_to_nobody) {
   CHECK(connect(client, {}) != 0);
 }
 
+CASE(address_without_a_family) {
+  expect_cause("rdma_bind_addr failed with EINVAL", {"addr has family 0"});
+  sockaddr_in address = local_address();
+  address.sin_family = 0;
+  CHECK(rdma_bind_addr(Id().id, generic(address)) != 0);
+}
+
 CASE(port_is_taken) {
   const Id server, second;
   sockaddr_in address = local_address(server.listen());
@@ -181,7 +188,8 @@ CASE(second_qp_of_an_id) {
   expect_cause("rdma_create_qp failed with EINVAL", {"has a QP already"});
   const Id client;
   client.resolve_address(9);
-  CHECK(create_qp(client.id) == 0 && create_qp(client.id) != 0);
+  CHECK_EQ(create_qp(client.id), 0);
+  CHECK(create_qp(client.id) != 0);
 }
 
 }  // namespace

@@ -46,6 +46,11 @@ CASE(mask_lacks_the_qkey) {
       IBV_QPS_INIT, [](Transition& step) { step.mask &= ~IBV_QP_QKEY; }, IBV_QPT_UD);
 }
 
+CASE(mask_has_a_bit_that_the_driver_lacks) {
+  expect_cause("ibv_modify_qp failed with EOPNOTSUPP", {"IBV_QP_RATE_LIMIT"});
+  refuse(IBV_QPS_RTS, [](Transition& step) { step.mask |= IBV_QP_RATE_LIMIT; });
+}
+
 CASE(state_is_skipped) {
   expect_cause(kInvalid, {"INIT", "to RTS"});
   expect_own_words(kInvalid, {"move the QP to RTR first"});

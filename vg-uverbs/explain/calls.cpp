@@ -19,17 +19,21 @@ struct Held {
   Causes causes;
 };
 
-Held** g_held;
+struct Slot {
+  Held* held;
+};
+
+Slot* g_slots;
 
 Held& hold(const LibraryCall& call, int error) {
-  Held*& held = g_held[call.tid];
+  Held*& held = g_slots[call.tid].held;
   if (!held) held = create<Held>();
   return *new (held) Held{call.serial, error, {}};
 }
 
 // A provider may leave errno as it was, or a command's errno may be lost on the way.
 Held* held_for(const LibraryCall& call, int error) {
-  Held* held = g_held[call.tid];
+  Held* held = g_slots[call.tid].held;
   return held && held->serial >= call.serial &&
                  (held->error == error || error == no_errno || held->error == no_errno)
              ? held
@@ -126,7 +130,7 @@ void on_command_refused(ThreadId tid, const File& file, const Command& command, 
 }
 
 void on_command_accepted(ThreadId tid) {
-  Held* held = g_held[tid];
+  Held* held = g_slots[tid].held;
   if (held && makes_library_fall_back(held->error)) held->serial = 0;
 }
 
@@ -147,7 +151,7 @@ void on_library_return(const LibraryCall& call, int error, UWord result) {
 }
 
 void start() {
-  g_held = create_for_each_thread<Held*>();
+  g_slots = create_for_each_thread<Slot>();
 }
 
 }  // namespace uverbscheck::explain

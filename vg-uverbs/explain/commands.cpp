@@ -139,13 +139,6 @@ void explain_create_cq(Refusal& refusal, const Decoded& values) {
   explain_lack_of_memory(refusal, ObjectKind::Cq);
 }
 
-void explain_resize_cq(Refusal& refusal, const Decoded& values) {
-  explain_cq_size(refusal, values["cqe"]);
-  if (refusal.is(EINVAL))
-    refusal.causes.guess().add("cqe is %llu, and more completions than that are waiting",
-                               values["cqe"]);
-}
-
 void explain_create_srq(Refusal& refusal, const Decoded& values) {
   if (values.has("max_wr")) explain_srq_sizes(refusal, values["max_wr"], values["max_sge"]);
   explain_lack_of_memory(refusal, ObjectKind::Srq);
@@ -197,7 +190,8 @@ constexpr struct {
     {"QP_CREATE", explain_create_qp},
     {"CREATE_CQ", explain_create_cq},
     {"CQ_CREATE", explain_create_cq},
-    {"RESIZE_CQ", explain_resize_cq},
+    {"RESIZE_CQ",
+     [](Refusal& refusal, const Decoded& values) { explain_new_cq_size(refusal, values["cqe"]); }},
     {"CREATE_SRQ", explain_create_srq},
     {"CREATE_XSRQ", explain_create_srq},
     {"SRQ_CREATE", explain_create_srq},

@@ -6,6 +6,7 @@
 
 #include "vg-uverbs/base/program_memory.h"
 #include "vg-uverbs/explain/refusal.h"
+#include "vg-uverbs/explain/transitions.h"
 #include "vg-uverbs/known/ports.h"
 
 namespace uverbscheck::explain {
@@ -25,7 +26,7 @@ const File* file_of_object(Addr object) {
 }
 
 bool takes_a_context(Function function) {
-  using enum Function;
+  using enum LibraryFunction;
   for (const Function taker : {ibv_create_cq, create_cq_ex, create_qp_ex, create_srq_ex,
                                ibv_query_gid, _ibv_query_gid_ex, ibv_query_pkey}) {
     if (function == taker) return true;
@@ -68,7 +69,15 @@ void explain_busy_channel(Refusal& refusal, const LibraryCall& call) {
     explain_holders(refusal.causes, *object);
 }
 
-void explain_verb(Refusal& refusal, const LibraryCall& call) {
+void explain_extended_mask(Refusal& refusal, UInt mask, int error) {
+  const UInt extended = mask & ~standard_mask_bits;
+  if (!extended) return;
+  refusal.causes.fact_if(error == EOPNOTSUPP)
+      .add("attr_mask has %s, which the provider does not support",
+           describe_mask(extended).c_str());
+}
+
+void explain_verb(Refusal& refusal, const LibraryCall& call, int error) {
   const auto port = static_cast<UChar>(call.arguments[1]);
   switch (call.function) {
     case Function::ibv_create_qp:
@@ -76,9 +85,11 @@ void explain_verb(Refusal& refusal, const LibraryCall& call) {
       return explain_create_qp(refusal, call);
     case Function::ibv_create_cq:
       explain_vector(refusal, call, call.arguments[4]);
-      [[fallthrough]];
-    case Function::ibv_resize_cq:
       return explain_cq_size(refusal, call.arguments[1]);
+    case Function::ibv_resize_cq:
+      return explain_new_cq_size(refusal, call.arguments[1]);
+    case Function::ibv_modify_qp:
+      return explain_extended_mask(refusal, call.arguments[2], error);
     case Function::create_cq_ex:
       if (ibv_cq_init_attr_ex asked;
           read_program(call.arguments[1], &asked, offsetof(ibv_cq_init_attr_ex, wc_flags))) {
@@ -158,6 +169,14 @@ void explain_qp_of_id(Causes& causes, const LibraryCall& call, const rdma_cm_id&
   }
 }
 
+void explain_family(Causes& causes, const LibraryCall& call, int index, const char* name) {
+  if (UShort family = 0; read_argument(call, index, family)) {
+    check_family(causes, name, family);
+  } else if (!call.arguments[index]) {
+    causes.fact().add("%s is null", name);
+  }
+}
+
 void explain_call_on_id(const LibraryCall& call, int error, Causes& causes) {
   rdma_cm_id id;
   if (!read_argument(call, 0, id)) return;
@@ -165,10 +184,24 @@ void explain_call_on_id(const LibraryCall& call, int error, Causes& causes) {
     case Function::rdma_connect:
     case Function::rdma_accept:
       if (error == EINVAL && id.ps == RDMA_PS_TCP) explain_connection_depths(causes, call, id);
-      [[fallthrough]];
+      return explain_awaited_event(causes, id, error);
     case Function::rdma_resolve_addr:
+      if (error == EINVAL) explain_family(causes, call, 2, "dst_addr");
+      [[fallthrough]];
     case Function::rdma_resolve_route:
       return explain_awaited_event(causes, id, error);
+    case Function::rdma_bind_addr:
+    case Function::rdma_join_multicast:
+      if (error == EINVAL) explain_family(causes, call, 1, "addr");
+      return;
+    case Function::rdma_leave_multicast:
+      if (error == EADDRNOTAVAIL) causes.fact().add("The id has not joined the group at addr");
+      return;
+    case Function::rdma_get_request:
+      if (error == EINVAL)
+        causes.guess().add(
+            "The id has an event channel, and its requests come by rdma_get_cm_event");
+      return;
     case Function::rdma_create_qp:
     case Function::rdma_create_qp_ex:
       if (error == EINVAL) explain_qp_of_id(causes, call, id);
@@ -201,7 +234,7 @@ void explain_library_call(const LibraryCall& call, int error, Causes& causes) {
                                     ? file_of_context(reinterpret_cast<const ibv_context*>(first))
                                     : file_of_object(first)) {
     Refusal refusal(*file, Refusal::any_error, causes);
-    explain_verb(refusal, call);
+    explain_verb(refusal, call, error);
   }
   if (!causes.is_known()) explain_errno(call, error, causes);
 }

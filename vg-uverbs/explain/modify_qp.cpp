@@ -40,10 +40,10 @@ class Modification {
   UInt port() const { return has(IBV_QP_PORT) ? asked_.port_num : settings_.qp.port_num; }
 
   void explain_unknown_bits() {
-    constexpr UInt standard = (1 << 21) - 1;
-    if (!refusal_.is(EOPNOTSUPP) || !(mask_ & ~standard)) return;
+    const UInt extended = mask_ & ~standard_mask_bits;
+    if (!refusal_.is(EOPNOTSUPP) || !extended) return;
     causes_.fact().add("attr_mask has %s, which the device does not support",
-                       describe_mask(mask_ & ~standard).c_str());
+                       describe_mask(extended).c_str());
   }
 
   void explain_paths() {

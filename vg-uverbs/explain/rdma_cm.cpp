@@ -202,21 +202,18 @@ class CmCommand {
   }
 
   bool check_address(const char* name, const SocketAddress& address, const char* size_field) {
-    const bool is_known =
-        address.family == AF_INET || address.family == AF_INET6 || address.family == AF_IB;
-    if (!is_known && (refusal_.is(EINVAL) || refusal_.is(EAFNOSUPPORT))) {
-      causes_.fact().add("%s has family %u, which is none of AF_INET, AF_INET6 and AF_IB", name,
-                         address.family);
-    }
+    if ((refusal_.is(EINVAL) || refusal_.is(EAFNOSUPPORT)) &&
+        !check_family(causes_, name, address.family))
+      return false;
     constexpr ULong ib_size = 48;
     const ULong size = address.family == AF_INET    ? sizeof(sockaddr_in)
                        : address.family == AF_INET6 ? sizeof(sockaddr_in6)
                                                     : ib_size;
-    if (is_known && refusal_.is(EINVAL) && command_[size_field] && command_[size_field] != size) {
+    if (refusal_.is(EINVAL) && command_[size_field] && command_[size_field] != size) {
       causes_.fact().add("%s is %llu, and an address of that family has %llu bytes", size_field,
                          command_[size_field], size);
     }
-    return is_known;
+    return true;
   }
 
   void check_private_data(const char* field, UInt room, const char* message) {
@@ -256,6 +253,12 @@ constexpr struct {
 };
 
 }  // namespace
+
+bool check_family(Causes& causes, const char* name, UInt family) {
+  if (family == AF_INET || family == AF_INET6 || family == AF_IB) return true;
+  causes.fact().add("%s has family %u, which is none of AF_INET, AF_INET6 and AF_IB", name, family);
+  return false;
+}
 
 void explain_cm_command(Refusal& refusal, const char* name, const Decoded& command) {
   const ULong space = command["ps"];

@@ -48,6 +48,7 @@ void explain_multicast(Refusal& refusal, const Decoded& command, bool attaching)
 
 void explain_qp_sizes(Refusal& refusal, const ibv_qp_cap& cap, UInt type, bool has_srq);
 void explain_cq_size(Refusal& refusal, UInt entries);
+void explain_new_cq_size(Refusal& refusal, UInt entries);
 void explain_srq_sizes(Refusal& refusal, UInt requests, UInt entries);
 // For ENOMEM from a command that makes an object.
 void explain_lack_of_memory(Refusal& refusal, ObjectKind kind);
@@ -56,6 +57,8 @@ void explain_registration(Refusal& refusal, const Decoded& command);
 // `bytes` is 0 if it is not known.
 void explain_locked_memory(Refusal& refusal, ULong bytes);
 
+// Says whether rdma_cm knows it.
+bool check_family(Causes& causes, const char* name, UInt family);
 void explain_cm_command(Refusal& refusal, const char* name, const Decoded& command);
 
 // What keeps it from being destroyed.

@@ -81,6 +81,12 @@ void explain_cq_size(Refusal& refusal, UInt entries) {
   }
 }
 
+void explain_new_cq_size(Refusal& refusal, UInt entries) {
+  explain_cq_size(refusal, entries);
+  if (refusal.is(EINVAL))
+    refusal.causes.guess().add("cqe is %u, and more completions than that are waiting", entries);
+}
+
 void explain_srq_sizes(Refusal& refusal, UInt requests, UInt entries) {
   if (!is_over_a_size(refusal)) return;
   refusal.check_limit("attr.max_wr", requests, "max_srq_wr", refusal.device()->max_srq_wr);

@@ -5,6 +5,9 @@
 
 namespace uverbscheck::explain {
 
+// Those of attr_mask that need no extended command.
+constexpr UInt standard_mask_bits = (1 << 21) - 1;
+
 struct Transition {
   bool is_valid;
   // Bits of attr_mask, apart from IBV_QP_STATE.
