@@ -47,7 +47,8 @@ std::optional<std::string> site_under(const Signature& entry, const Sighting& si
   const bool is_same_error = covers(entry.kind, seen.kind) && entry.message == seen.message;
   const bool replaces_it =
       std::ranges::count(sighting.replaced, Replaced{entry.kind, entry.message}) != 0;
-  if (!(is_same_error || replaces_it) || conflict(entry.address, seen.address) || entry.places.empty() != seen.places.empty()) {
+  if (!(is_same_error || replaces_it) || conflict(entry.address, seen.address) ||
+      entry.places.empty() != seen.places.empty()) {
     return std::nullopt;
   }
   Places accepted = entry.places, actual = seen.places;

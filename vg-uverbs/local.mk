@@ -70,6 +70,7 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/base/memcheck.h \
   vg-uverbs/base/memcheck_bridge.h \
   vg-uverbs/base/memcheck_stand_ins.h \
+  vg-uverbs/base/name_matching.cpp \
   vg-uverbs/base/options.cpp \
   vg-uverbs/base/options.h \
   vg-uverbs/base/program_memory.cpp \
@@ -212,7 +213,7 @@ libexec_uverbscheck_uverbscheck_amd64_linux_LINK = $(CC) -o $@ -static -no-pie -
   -Wl,--wrap=vgPlain_pp_addrinfo_mc,--wrap=vgPlain_get_StackTrace,--wrap=vgPlain_pp_ExeContext \
   -Wl,--wrap=vgPlain_maybe_record_error,--wrap=vgPlain_unique_error \
   -Wl,--wrap=vgPlain_get_n_errs_found,--wrap=vgPlain_nuke_all_threads_except \
-  -Wl,--wrap=vgPlain_should_we_trace_this_child \
+  -Wl,--wrap=vgPlain_should_we_trace_this_child,--wrap=vgPlain_string_match \
   -Wl,--wrap=vgMemCheck_make_mem_undefined_w_otag,--wrap=vgMemCheck_copy_address_range_state \
   -Wl,--wrap=vgMemCheck_record_cond_error,--wrap=vgMemCheck_record_value_error \
   -Wl,--wrap=vgMemCheck_record_regparam_error,--wrap=vgMemCheck_record_memparam_error \

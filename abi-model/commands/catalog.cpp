@@ -12,12 +12,17 @@ constexpr const DriverModel* kDrivers[] = {&kMlx4, &kMlx5, &kRxe};
 
 const Command* find(Form form, uint64_t opcode, uint16_t object = 0,
                     Driver driver = Driver::Unknown) {
+  const auto fits = [&](const Command& command) {
+    return command.form == form && command.opcode == opcode && command.object == object &&
+           (command.driver == Driver::Unknown || command.driver == driver);
+  };
+  // A search touches a cache line for each command that it passes.
+  static const Command* recent[64];
+  const Command*& guess = recent[(opcode + 8 * uint64_t{object} + static_cast<int>(form)) % 64];
+  if (guess != nullptr && fits(*guess)) return guess;
   for (const List<Command>* table : kTables) {
     for (const Command& command : *table) {
-      if (command.form == form && command.opcode == opcode && command.object == object &&
-          (command.driver == Driver::Unknown || command.driver == driver)) {
-        return &command;
-      }
+      if (fits(command)) return guess = &command;
     }
   }
   return nullptr;

@@ -82,7 +82,7 @@ struct Member {
   ObjectKind kind = ObjectKind::Pd;
   Var var = Var::None;
   Format format = Format::Decimal;
-  bool tracked = false;  // it or something in it matters even when no field is wanted
+  bool tracked = false;         // it or something in it matters even when no field is wanted
   bool target_tracked = false;  // the same, for what a pointer leads to
   bool hidden = false;
   bool all_or_nothing = false;

@@ -67,7 +67,8 @@ constexpr Layout kPaths{nullptr, {array("", kPath, kRest).copied()}};
 constexpr Layout kOptions{nullptr, {
     opaque("").copied().when(is("level", kLevel("ID")) &&
                              is("optname", kIdOption("TOS", "REUSEADDR", "AFONLY", "ACK_TIMEOUT"))),
-    nested("", kPaths).sized(kRest).when(is("level", kLevel("IB")) && is("optname", kIbOption("PATH")))}};
+    nested("", kPaths).sized(kRest)
+        .when(is("level", kLevel("IB")) && is("optname", kIbOption("PATH")))}};
 constexpr Layout kOptionValue{nullptr, {one_of("", 0, kOptions).sized(kRest)}};
 
 constexpr Symbols kAddrinfoFlags{"RAI_", Symbols::Flags, {{"PASSIVE", 1}}};
@@ -76,7 +77,8 @@ constexpr Condition kPassive = has("ai_flags", kAddrinfoFlags("PASSIVE"));
 // Without a name to look up, the hints are copied to the result, and count where that is used.
 constexpr Condition kLooksUp = nonzero("node") || nonzero("service");
 constexpr Condition kCopiesHints = !nonzero("node") && !nonzero("service");
-constexpr Condition kNeedsSource = (!kPassive || !nonzero("node")) && (!kPassive || !nonzero("service"));
+constexpr Condition kNeedsSource =
+    (!kPassive || !nonzero("node")) && (!kPassive || !nonzero("service"));
 constexpr Layout kHintedSource{nullptr, {pointer("ai_src_addr").when(nonzero("ai_src_len"))}};
 constexpr Layout kHints{"rdma_addrinfo", {
     u32("ai_flags"), u32("ai_family").when(kLooksUp), u32("ai_qp_type").when(kLooksUp),
@@ -107,10 +109,9 @@ constexpr Layout kEndpoint{"rdma_addrinfo", {
     u64("ai_connect_len").when(!kPassive),
     pointer("ai_connect").when(!kPassive && nonzero("ai_connect_len")),
     pointer("ai_next").unread()}};
+constexpr Condition kListens = has(Var::AddrinfoFlags, kAddrinfoFlags("PASSIVE"));
 // A listener only keeps a copy, for rdma_get_request.
-constexpr Layout kEndpointQp{nullptr, {
-    nested("", kQpInitAttr<Maker::Endpoint>)
-        .when(!has(Var::AddrinfoFlags, kAddrinfoFlags("PASSIVE")))}};
+constexpr Layout kEndpointQp{nullptr, {nested("", kQpInitAttr<Maker::Endpoint>).when(!kListens)}};
 
 // The rest is the answer.
 constexpr Layout kWantedState{nullptr, {u32("qp_state").copied()}};
@@ -129,7 +130,7 @@ constexpr Function kFunctions[] = {
     {"rdma_destroy_id", Receiver::CmId, {kId}},
     {"rdma_create_ep", Receiver::Other,
      {kId, pointer_to("res", kEndpoint),
-      pointer("pd").when(has(Var::AddrinfoFlags, kAddrinfoFlags("PASSIVE")) || nonzero("qp_init_attr")),
+      pointer("pd").when(kListens || nonzero("qp_init_attr")),
       pointer_to("qp_init_attr", kEndpointQp)},
      "CREATE_ID BIND BIND_IP RESOLVE_ADDR RESOLVE_IP SET_OPTION CREATE_QP QP_CREATE"},
     {"rdma_migrate_id", Receiver::CmId, {kId, pointer("channel")}},

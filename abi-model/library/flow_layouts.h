@@ -29,7 +29,8 @@ inline constexpr Layout kIpv6Value{"ibv_flow_ipv6_filter", {nested("", kIpv6Fiel
 inline constexpr Layout kIpv6Mask{"ibv_flow_ipv6_filter", {
     nested("", kIpv6Fields).copied(), u8("").zero()}};
 inline constexpr Layout kEspFilter{"ibv_flow_esp_filter", {u32("spi"), u32("seq")}};
-inline constexpr Layout kPortFilter{"ibv_flow_tcp_udp_filter", {be16("dst_port"), be16("src_port")}};
+inline constexpr Layout kPortFilter{"ibv_flow_tcp_udp_filter", {
+    be16("dst_port"), be16("src_port")}};
 inline constexpr Layout kGreFilter{"ibv_flow_gre_filter", {
     be16("c_ks_res0_ver"), be16("protocol"), be32("key")}};
 inline constexpr Layout kMplsFilter{"ibv_flow_mpls_filter", {be32("label")}};
@@ -49,7 +50,8 @@ inline constexpr Layout kIpv4Spec{"ibv_flow_spec_ipv4", {
 inline constexpr Layout kIpv4ExtSpec{"ibv_flow_spec_ipv4_ext", {
     kSpecKind, kSpecSize, padding(2), val(kIpv4ExtFilter), mask(kIpv4ExtFilter)}};
 inline constexpr Layout kIpv6Spec{"ibv_flow_spec_ipv6", {
-    kSpecKind, kSpecSize, padding(2), val(kIpv6Value), mask(kIpv6Mask).tested(Branching::Possible)}};
+    kSpecKind, kSpecSize, padding(2), val(kIpv6Value),
+    mask(kIpv6Mask).tested(Branching::Possible)}};
 inline constexpr Layout kEspSpec{"ibv_flow_spec_esp", {
     kSpecKind, kSpecStep, padding(2), val(kEspFilter), mask(kEspFilter)}};
 inline constexpr Layout kPortSpec{"ibv_flow_spec_tcp_udp", {

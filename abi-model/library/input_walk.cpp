@@ -114,7 +114,8 @@ class InputWalk {
   void visit(const Place& place) {
     const Member& member = *place.member;
     if (member.ends_array) array_ended_ = true;
-    if (member.var != Var::None) context_.set(member.var, context_.load(place.address, member.size));
+    if (member.var != Var::None)
+      context_.set(member.var, context_.load(place.address, member.size));
     if (member.shape == Shape::Struct) {
       members(place);
     } else if (member.shape == Shape::Union) {
@@ -145,7 +146,8 @@ class InputWalk {
 
   void entries(const Place& array) {
     const Member& member = *array.member;
-    const uint64_t count = member.limit.empty() ? kMostEntries : context_.value(member.limit, array);
+    const uint64_t count =
+        member.limit.empty() ? kMostEntries : context_.value(member.limit, array);
     uint64_t offset = 0;
     uint8_t first = 0;
     for (uint64_t i = 0; i < count && offset < array.length && !array_ended_; ++i) {
@@ -164,10 +166,10 @@ class InputWalk {
     const Member& member = *pointer.member;
     const Address start = context_.load(pointer.address, sizeof start);
     if (start == 0) return;
-    const uint64_t length = member.is_string
-                                ? string_length(start)
-                                : context_.amount(member.extent, pointer, member.extent.constant,
-                                                  kLongestTarget);
+    const uint64_t length =
+        member.is_string
+            ? string_length(start)
+            : context_.amount(member.extent, pointer, member.extent.constant, kLongestTarget);
     Place target = inside(pointer, Place::Target, {start, smaller(length, kLongestTarget)});
     target.members = member.layout->members;
     if (start + target.length < start) return;

@@ -48,7 +48,8 @@ constexpr Layout kRateLimit{"ibv_qp_rate_limit_attr", {
 constexpr Symbols kOpenMask{"IBV_QP_OPEN_ATTR_", Symbols::Flags, {
     {"NUM", 1}, {"XRCD", 2}, {"TYPE", 8}}};
 constexpr Layout kQpOpenAttr{"ibv_qp_open_attr", {
-    u32("comp_mask"), u32("qp_num").sent_as("qpn").when(has("comp_mask", kOpenMask("NUM"))).copied(),
+    u32("comp_mask"),
+    u32("qp_num").sent_as("qpn").when(has("comp_mask", kOpenMask("NUM"))).copied(),
     pointer("xrcd").when(has("comp_mask", kOpenMask("XRCD"))), cookie("qp_context"),
     u32("qp_type").when(has("comp_mask", kOpenMask("TYPE"))).copied(), padding(4)}};
 
@@ -75,7 +76,8 @@ constexpr Symbols kWqMask{"IBV_WQ_ATTR_", Symbols::Flags, {
 constexpr Layout kWqInitAttr{"ibv_wq_init_attr", {
     cookie("wq_context"), u32("wq_type").sent_as("wq_type type"), u32("max_wr"), u32("max_sge"),
     padding(4), pointer("pd"), pointer("cq"), u32("comp_mask"),
-    u32("create_flags").sent_as("create_flags flags").when(has("comp_mask", kWqInitMask("FLAGS")))}};
+    u32("create_flags").sent_as("create_flags flags")
+        .when(has("comp_mask", kWqInitMask("FLAGS")))}};
 constexpr Layout kWqChanges{"ibv_wq_attr", {
     u32("attr_mask"), u32("wq_state").when(has("attr_mask", kWqMask("STATE"))),
     u32("curr_wq_state").when(has("attr_mask", kWqMask("CURR_STATE"))),
@@ -92,7 +94,8 @@ constexpr Symbols kXrcdMask{"IBV_XRCD_INIT_ATTR_", Symbols::Flags, {{"FD", 1}, {
 constexpr Symbols kNoFile{"", Symbols::Values, {{"-1", 0xffffffff}}};
 constexpr Layout kXrcdInitAttr{"ibv_xrcd_init_attr", {
     u32("comp_mask"), s32("fd").when(has("comp_mask", kXrcdMask("FD"))).copied(),
-    u32("oflags").when(has("comp_mask", kXrcdMask("OFLAGS")) && !is("fd", kNoFile("-1"))).copied()}};
+    u32("oflags").when(has("comp_mask", kXrcdMask("OFLAGS")) && !is("fd", kNoFile("-1")))
+        .copied()}};
 
 constexpr Symbols kDomainMask{"IBV_PARENT_DOMAIN_INIT_ATTR_", Symbols::Flags, {{"ALLOCATORS", 1}}};
 constexpr Condition kAllocates = has("comp_mask", kDomainMask("ALLOCATORS"));
@@ -208,7 +211,8 @@ constexpr Function kFunctions[] = {
     {"create_wq", Receiver::Context, {kContext, pointer_to("wq_init_attr", kWqInitAttr)}},
     {"modify_wq", Receiver::Object, {pointer("wq"), pointer_to("wq_attr", kWqChanges)}},
     {"destroy_wq", Receiver::Object, {pointer("wq")}},
-    {"create_rwq_ind_table", Receiver::Context, {kContext, pointer_to("init_attr", kTableInitAttr)}},
+    {"create_rwq_ind_table", Receiver::Context,
+     {kContext, pointer_to("init_attr", kTableInitAttr)}},
     {"destroy_rwq_ind_table", Receiver::Object, {pointer("rwq_ind_table")}},
 
     {"ibv_create_ah", Receiver::Object, {kPd, pointer_to("attr", kAddress)}, "CREATE_AH"},

@@ -35,7 +35,7 @@ class MemberWalk {
     for (const Member& member : scope.members) {
       if (offset == scope.length) return;
       const uint64_t length = member_length(context_, scope, member, scope.length - offset);
-      if (length != 0 && (member.tracked || wants_fields())) {
+      if (length != 0 && concerns_pass(member)) {
         Scope inner = open(scope, member, {scope.address + offset, length});
         if (!context_.holds(member.condition, scope)) ignore(inner, nullptr);
         if (member.all_or_nothing && length < member.size) ignore(inner, "it is cut short");
@@ -57,6 +57,11 @@ class MemberWalk {
 
  private:
   bool wants_fields() const { return pass_ == Pass::Fields || pass_ == Pass::ResponseFields; }
+
+  bool concerns_pass(const Member& member) const {
+    if (pass_ == Pass::Pointers && member.shape == Shape::Leaf && !member.ends_array) return false;
+    return member.tracked || wants_fields();
+  }
 
   static Scope open(const Scope& parent, const Member& member, Range bytes) {
     Scope scope = inside(parent, member.hidden ? "" : member.name, bytes);

@@ -42,12 +42,17 @@ CASE(address_create_ah) {
   ibv_ah_attr address = verbs.ah_attr(), *attr = &address;
 #define MEMBER(member) \
   INPUT(attr->member, is_mlx4(verbs.context) ? "ibv_create_ah(attr." #member ")" : "Syscall param")
-  std::vector<Input> inputs = {MEMBER(grh.dgid),       MEMBER(grh.flow_label),
-                               MEMBER(grh.hop_limit),  MEMBER(grh.traffic_class),
-                               MEMBER(sl),             MEMBER(static_rate),
-                               MEMBER(is_global),      ANY_REPORT(attr->grh.sgid_index),
+  std::vector<Input> inputs = {MEMBER(grh.dgid),
+                               MEMBER(grh.flow_label),
+                               MEMBER(grh.hop_limit),
+                               MEMBER(grh.traffic_class),
+                               MEMBER(sl),
+                               MEMBER(static_rate),
+                               MEMBER(is_global),
+                               ANY_REPORT(attr->grh.sgid_index),
                                ANY_REPORT(attr->port_num)};
-  if (!is_ethernet(verbs.context)) inputs.insert(inputs.end(), {MEMBER(dlid), MEMBER(src_path_bits)});
+  if (!is_ethernet(verbs.context))
+    inputs.insert(inputs.end(), {MEMBER(dlid), MEMBER(src_path_bits)});
 #undef MEMBER
   sweep({address}, inputs, [&] { create_ah(verbs.pd, attr); });
 }
@@ -76,17 +81,26 @@ CASE(address_of_a_qp) {
   step = verbs.transition(new_qp(), IBV_QPS_RTR, 1);
   attr->alt_ah_attr = attr->ah_attr;
   attr->alt_port_num = kPort;
-#define PATH(member, field) \
+#define PATH(member, field)                                        \
   INPUT(attr->ah_attr.member, "uverbs(MODIFY_QP.dest." field ")"), \
       INPUT(attr->alt_ah_attr.member, "uverbs(MODIFY_QP.alt_dest." field ")")
 #define MEMBER(member) INPUT(attr->member, "uverbs(MODIFY_QP." #member ")")
-  std::vector<Input> inputs = {
-      PATH(grh.dgid, "dgid"), PATH(grh.flow_label, "flow_label"),
-      PATH(grh.sgid_index, "sgid_index"), PATH(grh.hop_limit, "hop_limit"),
-      PATH(grh.traffic_class, "traffic_class"), PATH(sl, "sl"), PATH(static_rate, "static_rate"),
-      PATH(is_global, "is_global"), PATH(port_num, "port_num"), MEMBER(qp_state), MEMBER(path_mtu),
-      MEMBER(dest_qp_num), MEMBER(rq_psn), MEMBER(alt_port_num), MEMBER(alt_pkey_index),
-      MEMBER(alt_timeout)};
+  std::vector<Input> inputs = {PATH(grh.dgid, "dgid"),
+                               PATH(grh.flow_label, "flow_label"),
+                               PATH(grh.sgid_index, "sgid_index"),
+                               PATH(grh.hop_limit, "hop_limit"),
+                               PATH(grh.traffic_class, "traffic_class"),
+                               PATH(sl, "sl"),
+                               PATH(static_rate, "static_rate"),
+                               PATH(is_global, "is_global"),
+                               PATH(port_num, "port_num"),
+                               MEMBER(qp_state),
+                               MEMBER(path_mtu),
+                               MEMBER(dest_qp_num),
+                               MEMBER(rq_psn),
+                               MEMBER(alt_port_num),
+                               MEMBER(alt_pkey_index),
+                               MEMBER(alt_timeout)};
   if (!is_ethernet(verbs.context)) {
     inputs.insert(inputs.end(), {PATH(dlid, "dlid"), PATH(src_path_bits, "src_path_bits")});
   }

@@ -82,9 +82,12 @@ CASE(cm_connect) {
   sweep({values},
         {INPUT(conn_param->private_data, "rdma_connect(conn_param.private_data)"),
          {data[6], "conn_param->private_data[6]", "rdma_cm(CONNECT.conn_param.private_data)"},
-         PARAMETER(CONNECT, private_data_len), PARAMETER(CONNECT, responder_resources),
-         PARAMETER(CONNECT, initiator_depth), PARAMETER(CONNECT, flow_control),
-         PARAMETER(CONNECT, retry_count), PARAMETER(CONNECT, rnr_retry_count)},
+         PARAMETER(CONNECT, private_data_len),
+         PARAMETER(CONNECT, responder_resources),
+         PARAMETER(CONNECT, initiator_depth),
+         PARAMETER(CONNECT, flow_control),
+         PARAMETER(CONNECT, retry_count),
+         PARAMETER(CONNECT, rnr_retry_count)},
         [&] { CHECK_EQ(rdma_connect(with_qp(listener.client_with_route()), conn_param), 0); });
   sweep({}, {PARAMETER(CONNECT, qp_num), PARAMETER(CONNECT, srq)},
         [&] { CHECK_EQ(rdma_connect(listener.client_with_route(), conn_param), 0); });
@@ -93,11 +96,20 @@ CASE(cm_connect) {
 CASE(cm_connect_of_a_datagram_id) {
   Listener listener(RDMA_PS_UDP);
   rdma_conn_param values = {};
-  sweep({values.flow_control, values.retry_count, values.rnr_retry_count, values.srq, values.qp_num},
-        {}, [&] { CHECK_EQ(rdma_connect(listener.client_with_route(), &values), 0); });
+  sweep(
+      {values.flow_control, values.retry_count, values.rnr_retry_count, values.srq, values.qp_num},
+      {}, [&] { CHECK_EQ(rdma_connect(listener.client_with_route(), &values), 0); });
 }
 
-// It decides nothing, but Memcheck would report the library's test of it.
+// These decide nothing, but Memcheck would report the library's test of them.
+CASE(cm_connect_depths_of_a_datagram_id) {
+  Listener listener(RDMA_PS_UDP);
+  rdma_conn_param values = {};
+  poison(values.initiator_depth);
+  expect_report("rdma_connect(conn_param.initiator_depth)", "even where it has no use for it");
+  expect_one_error([&] { CHECK_EQ(rdma_connect(listener.client_with_route(), &values), 0); });
+}
+
 CASE(cm_connect_pointer_to_no_private_data) {
   Listener listener;
   rdma_conn_param values = {};
@@ -138,8 +150,8 @@ CASE(cm_bind_to_ipv6) {
   sockaddr_in6 ipv6 = {.sin6_family = AF_INET6}, *addr = &ipv6;
   const auto bind = [&] { rdma_bind_addr(create_id(), generic(addr)); };
   sweep({ipv6},
-        {ANY_REPORT(addr->sin6_family), ANY_REPORT(addr->sin6_port), ANY_REPORT(addr->sin6_flowinfo),
-         ANY_REPORT(addr->sin6_addr)},
+        {ANY_REPORT(addr->sin6_family), ANY_REPORT(addr->sin6_port),
+         ANY_REPORT(addr->sin6_flowinfo), ANY_REPORT(addr->sin6_addr)},
         bind);
   ipv6.sin6_addr = {{{0xfe, 0x80}}};
   sweep({}, {ANY_REPORT(addr->sin6_scope_id)}, bind);
@@ -245,10 +257,15 @@ CASE(cm_create_ep) {
   const ibv_qp_init_attr fresh = attr;
   rdma_cm_id* id = nullptr;
   sweep({values, attr.qp_type, attr.sq_sig_all},
-        {INPUT(res->ai_flags, "rdma_create_ep(res.ai_flags)"), ANY_REPORT(res->ai_qp_type),
-         ANY_REPORT(res->ai_port_space), ANY_REPORT(res->ai_src_len), ANY_REPORT(res->ai_dst_len),
-         ANY_REPORT(res->ai_dst_addr), ANY_REPORT(res->ai_route_len),
-         ANY_REPORT(res->ai_connect_len), ANY_REPORT(qp_init_attr->sq_sig_all),
+        {INPUT(res->ai_flags, "rdma_create_ep(res.ai_flags)"),
+         ANY_REPORT(res->ai_qp_type),
+         ANY_REPORT(res->ai_port_space),
+         ANY_REPORT(res->ai_src_len),
+         ANY_REPORT(res->ai_dst_len),
+         ANY_REPORT(res->ai_dst_addr),
+         ANY_REPORT(res->ai_route_len),
+         ANY_REPORT(res->ai_connect_len),
+         ANY_REPORT(qp_init_attr->sq_sig_all),
          {listener.address.sin_port, "res->ai_dst_addr->sin_port", ".dst_addr.sin_port)"}},
         [&] {
           memcpy(&attr, &fresh, offsetof(ibv_qp_init_attr, qp_type));
@@ -262,7 +279,8 @@ CASE(cm_join_and_leave) {
   rdma_cm_join_mc_attr_ex* mc_join_attr = &attr;
   sweep({group.sin_port, group.sin_zero},
         {INPUT(mc_join_attr->comp_mask, "rdma_join_multicast_ex(mc_join_attr.comp_mask)"),
-         ANY_REPORT(mc_join_attr->join_flags), ANY_REPORT(mc_join_attr->addr),
+         ANY_REPORT(mc_join_attr->join_flags),
+         ANY_REPORT(mc_join_attr->addr),
          {group.sin_addr, "mc_join_attr->addr->sin_addr", ".addr.sin_addr)"}},
         [&] { rdma_join_multicast_ex(bound_id(RDMA_PS_UDP), mc_join_attr, nullptr); });
   sweep({group.sin_port, group.sin_zero}, {INPUT(addr->sin_addr, ".addr.sin_addr)")},

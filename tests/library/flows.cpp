@@ -29,10 +29,9 @@ void sweep_spec(ibv_qp* qp, int type, const std::string& name, Inputs inputs) {
 }  // namespace
 
 #define BOTH(member) ANY_REPORT(spec->val.member), ANY_REPORT(spec->mask.member)
-#define SPEC(tag, type, ...)                                                     \
-  sweep_spec<ibv_flow_spec_##tag>(qp, type, #tag, [](ibv_flow_spec_##tag* spec) { \
-    return std::vector<Input>{__VA_ARGS__};                                      \
-  })
+#define SPEC(tag, type, ...)       \
+  sweep_spec<ibv_flow_spec_##tag>( \
+      qp, type, #tag, [](ibv_flow_spec_##tag* spec) { return std::vector<Input>{__VA_ARGS__}; })
 
 CASE(flow_attributes) {
   Verbs verbs;
@@ -42,8 +41,11 @@ CASE(flow_attributes) {
                                           {IBV_FLOW_SPEC_ACTION_TAG, sizeof whole.second}};
   ibv_flow_attr* flow = &whole.attr;
   sweep({whole.attr, whole.second.size},
-        {ANY_REPORT(flow->type), ANY_REPORT(flow->priority), ANY_REPORT(flow->num_of_specs),
-         ANY_REPORT(flow->port), ANY_REPORT(flow->flags),
+        {ANY_REPORT(flow->type),
+         ANY_REPORT(flow->priority),
+         ANY_REPORT(flow->num_of_specs),
+         ANY_REPORT(flow->port),
+         ANY_REPORT(flow->flags),
          {whole.first.size, "flow->specs[0].drop.size", "ibv_create_flow(flow.specs.drop.size)"},
          {whole.second.tag_id, "flow->specs[1].flow_tag.tag_id", "tag_id)"}},
         [&] { ibv_create_flow(qp, flow); });
@@ -52,10 +54,10 @@ CASE(flow_attributes) {
 }
 
 // A case for each, since Valgrind would take two reports of one field at one place for the same.
-#define SPEC_CASE(tag, type, ...)                \
-  CASE(flow_spec_##tag) {                        \
-    Verbs verbs;                                 \
-    ibv_qp* qp = verbs.create_qp(IBV_QPT_UD);    \
+#define SPEC_CASE(tag, type, ...)                 \
+  CASE(flow_spec_##tag) {                         \
+    Verbs verbs;                                  \
+    ibv_qp* qp = verbs.create_qp(IBV_QPT_UD);     \
     SPEC(tag, IBV_FLOW_SPEC_##type, __VA_ARGS__); \
   }
 

@@ -133,8 +133,8 @@ CASE(wild_pointers_and_lengths_are_harmless) {
   CHECK(region != MAP_FAILED);
   poison(region[size / sizeof *region - 1]);
   ibv_qp* qp = verbs.create_qp();
-  for (const uintptr_t address : {uintptr_t{8}, ~uintptr_t{7}, uintptr_t{1} << 47,
-                                  reinterpret_cast<uintptr_t>(region)}) {
+  for (const uintptr_t address :
+       {uintptr_t{8}, ~uintptr_t{7}, uintptr_t{1} << 47, reinterpret_cast<uintptr_t>(region)}) {
     if (is_mlx4(verbs.context)) {
       CHECK(ibv_advise_mr(verbs.pd, IBV_ADVISE_MR_ADVICE_PREFETCH, 0,
                           reinterpret_cast<ibv_sge*>(address), UINT32_MAX) != 0);

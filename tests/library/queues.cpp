@@ -8,8 +8,8 @@ using namespace support;
 
 namespace {
 
-#define CAPACITIES(attr)                                                    \
-  ANY_REPORT(attr->cap.max_send_wr), ANY_REPORT(attr->cap.max_recv_wr),     \
+#define CAPACITIES(attr)                                                      \
+  ANY_REPORT(attr->cap.max_send_wr), ANY_REPORT(attr->cap.max_recv_wr),       \
       ANY_REPORT(attr->cap.max_send_sge), ANY_REPORT(attr->cap.max_recv_sge), \
       ANY_REPORT(attr->cap.max_inline_data)
 
@@ -138,7 +138,8 @@ CASE(modify_qp_follows_its_mask) {
   const auto with = [&](int mask, const Input& input) {
     sweep({values}, {input}, [&] { ibv_modify_qp(qp, attr, mask); });
   };
-#define SELECTS(bit, member) with(IBV_QP_##bit, INPUT(attr->member, "uverbs(MODIFY_QP." #member ")"))
+#define SELECTS(bit, member) \
+  with(IBV_QP_##bit, INPUT(attr->member, "uverbs(MODIFY_QP." #member ")"))
   SELECTS(STATE, qp_state);
   // The library has copied that to the QP.
   define(qp->state);
@@ -251,8 +252,10 @@ CASE(create_and_modify_srq) {
   ibv_srq_attr* srq_attr = &attr.attr;
   int srq_attr_mask = IBV_SRQ_LIMIT;
   const auto modify = [&] { ibv_modify_srq(srq, srq_attr, srq_attr_mask); };
-  sweep({*srq_attr}, {INPUT(srq_attr->srq_limit, "uverbs(MODIFY_SRQ.srq_limit)"),
-                      INPUT(srq_attr_mask, "uverbs(MODIFY_SRQ.attr_mask)")}, modify);
+  sweep({*srq_attr},
+        {INPUT(srq_attr->srq_limit, "uverbs(MODIFY_SRQ.srq_limit)"),
+         INPUT(srq_attr_mask, "uverbs(MODIFY_SRQ.attr_mask)")},
+        modify);
   srq_attr_mask = IBV_SRQ_MAX_WR;
   sweep({*srq_attr}, {INPUT(srq_attr->max_wr, "uverbs(MODIFY_SRQ.max_wr)")}, modify);
 }
@@ -267,11 +270,12 @@ CASE(create_srq_ex_follows_its_type) {
   attr.cq = verbs.cq;
   const Bytes extensions = Bytes(attr).from(offsetof(ibv_srq_init_attr_ex, srq_type));
   const auto with = [&](std::vector<Input> inputs) {
-    inputs.insert(inputs.end(), {ANY_REPORT(srq_init_attr_ex->srq_type),
-                                 ANY_REPORT(srq_init_attr_ex->pd), ANY_REPORT(srq_init_attr_ex->cq)});
+    inputs.insert(inputs.end(),
+                  {ANY_REPORT(srq_init_attr_ex->srq_type), ANY_REPORT(srq_init_attr_ex->pd),
+                   ANY_REPORT(srq_init_attr_ex->cq)});
     sweep({extensions, attr.attr}, inputs, [&] { ibv_create_srq_ex(verbs.context, &attr); });
   };
-#define SIZES                                                                         \
+#define SIZES                                                                            \
   ANY_REPORT(srq_init_attr_ex->attr.max_wr), ANY_REPORT(srq_init_attr_ex->attr.max_sge), \
       ANY_REPORT(srq_init_attr_ex->attr.srq_limit)
   with({SIZES, ANY_REPORT(srq_init_attr_ex->xrcd)});

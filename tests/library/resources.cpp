@@ -38,7 +38,8 @@ CASE(handle_is_an_argument) {
   Verbs verbs;
   ibv_pd* pd = ibv_alloc_pd(verbs.context);
   poison(bytes_of(pd));
-  expect_error("ibv_dealloc_pd(pd) contains uninitialised", "The library always uses this argument");
+  expect_error("ibv_dealloc_pd(pd) contains uninitialised",
+               "The library always uses this argument");
   expect_one_error([&] { CHECK_EQ(ibv_dealloc_pd(pd), 0); });
 }
 
@@ -48,8 +49,9 @@ CASE(register_memory) {
   void* addr = memory;
   size_t length = sizeof memory;
   unsigned access = IBV_ACCESS_LOCAL_WRITE;
-  sweep({}, {INPUT(addr, "uverbs(REG_MR.start)"), INPUT(length, "uverbs(REG_MR.length)"),
-             INPUT(access, "uverbs(REG_MR.access_flags)")},
+  sweep({},
+        {INPUT(addr, "uverbs(REG_MR.start)"), INPUT(length, "uverbs(REG_MR.length)"),
+         INPUT(access, "uverbs(REG_MR.access_flags)")},
         [&] { CHECK(ibv_reg_mr(verbs.pd, addr, length, access) != nullptr); });
   uint64_t iova = reinterpret_cast<uintptr_t>(memory);
   sweep({}, {INPUT(iova, "uverbs(REG_MR.hca_va)")},
@@ -68,7 +70,8 @@ CASE(register_memory_anew_follows_its_flags) {
           [&] { ibv_rereg_mr(mr, flags, pd, addr, length, 0); });
   };
   with(IBV_REREG_MR_CHANGE_PD, {ARGUMENT(pd, "ibv_rereg_mr(pd) contains uninitialised")});
-  with(IBV_REREG_MR_CHANGE_TRANSLATION, {ARGUMENT(addr, "REREG_MR.start"), ARGUMENT(length, "length)")});
+  with(IBV_REREG_MR_CHANGE_TRANSLATION,
+       {ARGUMENT(addr, "REREG_MR.start"), ARGUMENT(length, "length)")});
 }
 
 CASE(advise_mr) {
@@ -99,7 +102,8 @@ CASE(domains) {
   const auto allocate = [&] { ibv_alloc_parent_domain(verbs.context, attr); };
   sweep({parent}, {ANY_REPORT(attr->pd), ANY_REPORT(attr->td), ANY_REPORT(attr->comp_mask)},
         allocate);
-  parent.comp_mask = IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS | IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT;
+  parent.comp_mask =
+      IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS | IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT;
   sweep({bytes_of(parent.pd_context)}, {ANY_REPORT(attr->alloc), ANY_REPORT(attr->free)}, allocate);
 }
 
@@ -118,6 +122,7 @@ CASE(counters) {
         [&] { ibv_create_counters(verbs.context, init_attr); });
   ibv_counters counters = {verbs.context};
   ibv_counter_attach_attr point = {}, *attr = &point;
-  sweep({point}, {ANY_REPORT(attr->counter_desc), ANY_REPORT(attr->index), ANY_REPORT(attr->comp_mask)},
+  sweep({point},
+        {ANY_REPORT(attr->counter_desc), ANY_REPORT(attr->index), ANY_REPORT(attr->comp_mask)},
         [&] { ibv_attach_counters_point_flow(&counters, attr, nullptr); });
 }

@@ -36,9 +36,13 @@ Bytes bytes_of(const T& object) {
 }  // namespace support
 
 // The case's variables are named like the function's parameters.
-#define INPUT(expression, heading) \
-  ::support::Input { ::support::bytes_of(expression), #expression, heading }
+#define INPUT(expression, heading)                        \
+  ::support::Input {                                      \
+    ::support::bytes_of(expression), #expression, heading \
+  }
 // For one whose report is a command's on some devices and routes only.
 #define ANY_REPORT(expression) INPUT(expression, "Syscall param ")
-#define ARGUMENT(variable, heading) \
-  ::support::Input { ::support::bytes_of(variable), "", heading }
+#define ARGUMENT(variable, heading)            \
+  ::support::Input {                           \
+    ::support::bytes_of(variable), "", heading \
+  }

@@ -83,7 +83,8 @@ def test_commands_and_fields_that_are_named_exist(assertions):
     def named(verb):
         return set(" ".join(re.findall(rf"// {verb} (.*)", assertions)).split())
 
-    commands = [entry["name"] for entry in json.loads(output_of("bin/uverbs-abi", "list", "--json"))]
+    listing = json.loads(output_of("bin/uverbs-abi", "list", "--json"))
+    commands = [entry["name"] for entry in listing]
     assert named("sends") <= set(commands)
     words = {word for name in commands
              for word in re.findall(r"\w+", output_of("bin/uverbs-abi", "show", name))}

@@ -22,6 +22,28 @@ void unblock_faults() {
   VG_(sigprocmask)(VKI_SIG_UNBLOCK, &faults, nullptr);
 }
 
+// Most copies are of a few bytes, for which the core's memcpy spends its time on alignment.
+__attribute__((noinline)) void copy_words(const char* from, char* to, SizeT size) {
+  SizeT done = 0;
+  for (; size - done >= sizeof(ULong); done += sizeof(ULong)) {
+    __builtin_memcpy(to + done, from + done, sizeof(ULong));
+    // Or the compiler would make a call of the loop.
+    asm volatile("" ::: "memory");
+  }
+  for (; done < size; ++done) static_cast<volatile char*>(to)[done] = from[done];
+}
+
+// Commands and wrappers' frames lie on the stack, which spares the search of the mappings.
+bool is_programs(Addr start, SizeT size, UInt protection) {
+  const ThreadId tid = VG_(get_running_tid)();
+  if (tid != VG_INVALID_THREADID) {
+    const Addr bottom = VG_(get_SP)(tid), top = VG_(thread_get_stack_max)(tid);
+    const bool is_own_stack = top - bottom < VG_(thread_get_stack_size)(tid);
+    if (is_own_stack && start >= bottom && start + size <= top) return true;
+  }
+  return VG_(am_is_valid_for_client)(start, size, protection);
+}
+
 // Mapped memory can still fault: past the end of its file, or after a fork that left it behind.
 bool copy_catching_faults(const void* from, void* to, SizeT size) {
   const fault_catcher_t previous = VG_(set_fault_catcher)(leave_faulting_copy);
@@ -30,7 +52,7 @@ bool copy_catching_faults(const void* from, void* to, SizeT size) {
     VG_(set_fault_catcher)(previous);
     return false;
   }
-  VG_(memcpy)(to, from, size);
+  copy_words(static_cast<const char*>(from), static_cast<char*>(to), size);
   VG_(set_fault_catcher)(previous);
   return true;
 }
@@ -127,12 +149,12 @@ Range without_leading_unaddressable(Range range) {
 bool read_program(Addr from, void* to, SizeT size) {
   if (size == 0) return true;
   if (from + size < from) return false;
-  return VG_(am_is_valid_for_client)(from, size, VKI_PROT_READ) &&
+  return is_programs(from, size, VKI_PROT_READ) &&
          copy_catching_faults(reinterpret_cast<const void*>(from), to, size);
 }
 
 bool write_program(Addr to, const void* from, SizeT size) {
-  return to + size > to && VG_(am_is_valid_for_client)(to, size, VKI_PROT_WRITE) &&
+  return to + size > to && is_programs(to, size, VKI_PROT_WRITE) &&
          copy_catching_faults(from, reinterpret_cast<void*>(to), size);
 }
 

@@ -49,8 +49,8 @@ void check_field(const CommandCall& call, const abi_model::Field& field) {
   // check_buffer() has reported what is unaddressable.
   const Flaw flaw = first_flaw({field.address, field.size});
   if (flaw.kind != Flaw::Undefined) return;
-  const FieldReport report{call.report_name(field), {flaw.at, memcheck_origin(flaw.at)},
-                           explain_verdict(field)};
+  const FieldReport report{
+      call.report_name(field), {flaw.at, memcheck_origin(flaw.at)}, explain_verdict(field)};
   if (!trace_to_input(call.tid, call.command, field, report)) report_field(call.tid, report);
 }
 

@@ -20,7 +20,10 @@ void adopt_cq(const Object* cq) {
 }
 
 // By its first change the library has filled the struct in, and nothing has been posted yet.
-void adopt_qp(const Qp& qp) {
+void adopt_qp(Qp& qp) {
+  // A provider changes its pointers only with the QP's state.
+  if (qp.adopted_in_state == qp.facts.qp_state) return;
+  qp.adopted_in_state = qp.facts.qp_state;
   if (qp.facts.qp_state == IBV_QPS_RESET || qp.facts.qp_type == IBV_QPT_XRC_RECV) return;
   if (!adopt_context(context_of(qp))) return warn_of_unfollowed(Unfollowed::ForeignQp);
   if (!has_stand_ins()) return warn_of_unfollowed(Unfollowed::NoPreload);
@@ -69,10 +72,10 @@ void readopt_builder(Addr qp) {
   install_stand_in(Holder::ExtendedQp, qp, offsetof(ibv_qp_ex, wr_complete));
 }
 
-void adopt_object(const Object& object) {
+void adopt_object(Object& object) {
   if (object.kind == ObjectKind::Wq) warn_of_unfollowed(Unfollowed::WorkQueues);
   if (object.kind == ObjectKind::Cq) adopt_context(context_of(object));
-  if (const Qp* qp = object.as<Qp>()) adopt_qp(*qp);
+  if (Qp* qp = object.as<Qp>()) adopt_qp(*qp);
   if (const Srq* srq = object.as<Srq>(); srq && adopt_context(context_of(object))) {
     if (!has_stand_ins()) warn_of_unfollowed(Unfollowed::NoPreload);
     adopt_cq(srq->cq.get());

@@ -15,6 +15,6 @@ void adopt_builder(Addr qp);
 void readopt_builder(Addr qp);
 
 // For each object that a command has created or changed.
-void adopt_object(const Object& object);
+void adopt_object(Object& object);
 
 }  // namespace uverbscheck

@@ -18,9 +18,17 @@ constexpr SizeT most_stand_ins = 128;
 StandIn g_stand_ins[most_stand_ins];
 SizeT g_count;
 
-void install(StandIn& stand_in, Addr pointer) {
-  Addr current = 0;
-  if (!read_program(pointer, &current, sizeof current)) return;
+// Each holder's stand-ins, so that a change of a QP does not go through all of them four times.
+struct Holding {
+  static constexpr SizeT most_words = 96;
+  UChar numbers[most_words];
+  SizeT count;
+  SizeT words;
+};
+Holding g_holdings[8];
+
+void install(StandIn& stand_in, Addr pointer, Addr current) {
+  if (!current) return;
   for (const Addr trampoline : stand_in.trampolines) {
     if (current == trampoline) return;
   }
@@ -38,13 +46,33 @@ void install(StandIn& stand_in, Addr pointer) {
 }
 
 void install_between(Holder holder, Addr base, SizeT first_offset, SizeT last_offset) {
-  for (SizeT i = 0; i < g_count; ++i) {
-    StandIn& stand_in = g_stand_ins[i];
-    if (stand_in.holder == holder && stand_in.offset >= first_offset &&
-        stand_in.offset <= last_offset) {
-      install(stand_in, base + stand_in.offset);
+  const Holding& holding = g_holdings[static_cast<SizeT>(holder)];
+  const SizeT first = first_offset / sizeof(Addr);
+  if (first >= holding.words) return;
+  // One read serves all, unless the struct ends early at the edge of a mapping.
+  Addr words[Holding::most_words];
+  const SizeT size = (holding.words - first) * sizeof(Addr);
+  const bool has_all = read_program(base + first * sizeof(Addr), words + first, size);
+  for (SizeT i = 0; i < holding.count; ++i) {
+    StandIn& stand_in = g_stand_ins[holding.numbers[i]];
+    if (stand_in.offset < first_offset || stand_in.offset > last_offset) continue;
+    Addr& current = words[stand_in.offset / sizeof(Addr)];
+    if (has_all || read_program(base + stand_in.offset, &current, sizeof current)) {
+      install(stand_in, base + stand_in.offset, current);
     }
   }
+}
+
+// False for an offer that our own preload would not make.
+bool file_under_holder(const StandInOffer& offer, SizeT number) {
+  const auto holder = static_cast<SizeT>(offer.holder);
+  const SizeT word = offer.offset / sizeof(Addr);
+  if (holder >= sizeof g_holdings / sizeof *g_holdings) return false;
+  Holding& holding = g_holdings[holder];
+  if (word >= Holding::most_words || holding.count == Holding::most_words) return false;
+  holding.numbers[holding.count++] = number;
+  holding.words = VG_MAX(holding.words, word + 1);
+  return true;
 }
 
 }  // namespace
@@ -58,7 +86,7 @@ void accept_stand_ins(const StandInOffer* offers, UWord count) {
                       sizeof stand_in.trampolines)) {
       return;
     }
-    ++g_count;
+    if (file_under_holder(offer, g_count)) ++g_count;
   }
 }
 

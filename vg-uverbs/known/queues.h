@@ -48,6 +48,8 @@ struct Qp final : Object {
   Dependency<ObjectKind::Cq> send_cq, receive_cq;
   Dependency<ObjectKind::Srq> srq;
   QpHistory history;
+  // Its state when the stand-ins were last put into its structs.
+  UChar adopted_in_state = 0;
   bool stopped = false;
   bool running = false;
   // A failure of it has been counted, so the flushes that follow are not.

@@ -91,7 +91,8 @@ ULong fact_about(const LibraryCall& call, Var fact, UInt port) {
   if (receiver != Receiver::CmId) return 0;
   if (fact == Var::SubjectQpType) return RECEIVERS(rdma_cm_id, qp_type);
   if (fact == Var::BoundFamily) return RECEIVERS(rdma_cm_id, route.addr.src_addr.sa_family);
-  return fact == Var::IdHasQp ? load(call.arguments[0] + offsetof(rdma_cm_id, qp), sizeof(Addr)) : 0;
+  return fact == Var::IdHasQp ? load(call.arguments[0] + offsetof(rdma_cm_id, qp), sizeof(Addr))
+                              : 0;
 }
 
 }  // namespace uverbscheck
