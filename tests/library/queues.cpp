@@ -8,11 +8,6 @@ using namespace support;
 
 namespace {
 
-#define CAPACITIES(attr)                                                      \
-  ANY_REPORT(attr->cap.max_send_wr), ANY_REPORT(attr->cap.max_recv_wr),       \
-      ANY_REPORT(attr->cap.max_send_sge), ANY_REPORT(attr->cap.max_recv_sge), \
-      ANY_REPORT(attr->cap.max_inline_data)
-
 ibv_qp_init_attr_ex extended(const ibv_qp_init_attr& plain) {
   ibv_qp_init_attr_ex attr = {};
   memcpy(&attr, &plain, offsetof(ibv_qp_init_attr_ex, comp_mask));
@@ -40,8 +35,10 @@ CASE(create_qp) {
   sweep({attr},
         {INPUT(qp_init_attr->send_cq, "ibv_create_qp(qp_init_attr.send_cq)"),
          INPUT(qp_init_attr->recv_cq, "ibv_create_qp(qp_init_attr.recv_cq)"),
-         ANY_REPORT(qp_init_attr->srq), CAPACITIES(qp_init_attr), ANY_REPORT(qp_init_attr->qp_type),
-         ANY_REPORT(qp_init_attr->sq_sig_all)},
+         ANY_REPORT(qp_init_attr->srq), ANY_REPORT(qp_init_attr->cap.max_send_wr),
+         ANY_REPORT(qp_init_attr->cap.max_recv_wr), ANY_REPORT(qp_init_attr->cap.max_send_sge),
+         ANY_REPORT(qp_init_attr->cap.max_recv_sge), ANY_REPORT(qp_init_attr->cap.max_inline_data),
+         ANY_REPORT(qp_init_attr->qp_type), ANY_REPORT(qp_init_attr->sq_sig_all)},
         [&] { CHECK(ibv_create_qp(verbs.pd, qp_init_attr) != nullptr); });
 }
 

@@ -27,7 +27,8 @@ def test_report_is_memchecks_with_a_reason(abi):
     assert re.match(
         f"{re.escape(UNDEFINED_QKEY)}\n{STACK}"
         " The kernel uses this field because attr_mask has IBV_QP_QKEY\n"
-        " Address 0x.* is on thread 1's stack\n(?: in frame .*\n)?"
+        " In your call it is attr->qkey\n"
+        f" Address 0x.* is 16 bytes inside a block of size 144 alloc'd\n{STACK}"
         f" Uninitialised value was created by a heap allocation\n{STACK}", done.errors[0])
     assert re.search(r"RDMA commands: [1-9]\d* decoded, 0 not decoded", done.stderr)
 

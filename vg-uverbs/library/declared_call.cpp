@@ -36,8 +36,9 @@ ULong load(Addr address, SizeT size) {
   return read_program(address, &value, size) ? value : 0;
 }
 
-#define RECEIVERS(type, member) \
-  load(call.arguments[0] + offsetof(type, member), sizeof(decltype(type{}.member)))
+#define RECEIVERS(type, member)                    \
+  load(call.arguments[0] + offsetof(type, member), \
+       sizeof(static_cast<const type*>(nullptr)->member))
 
 // Reading sysfs takes three system calls, and RoCE programs leave dlid unset as a matter of course.
 LinkLayer remembered_link_layer(const File& file, UInt port) {

@@ -10,12 +10,15 @@
 namespace uverbscheck {
 namespace {
 
+struct ThreadsCall {
+  FlawedCall* flawed;
+};
 // For each thread, from the first such call on.
-FlawedCall** g_flawed_calls;
+ThreadsCall* g_calls;
 
 void end_flawed_call(ThreadId tid) {
-  FlawedCall* flawed = g_flawed_calls[tid];
-  g_flawed_calls[tid] = nullptr;
+  FlawedCall* flawed = g_calls[tid].flawed;
+  g_calls[tid].flawed = nullptr;
   // A program that has sent no command by now has a mock in the library's place.
   if (flawed && g_uses_rdma) flawed->report_the_rest();
   destroy(flawed);
@@ -23,9 +26,9 @@ void end_flawed_call(ThreadId tid) {
 
 // One that was left by longjmp gets its reports at the first chance.
 FlawedCall* running_flawed_call(ThreadId tid) {
-  if (!g_flawed_calls || !g_flawed_calls[tid]) return nullptr;
-  if (!g_flawed_calls[tid]->call().is_running()) end_flawed_call(tid);
-  return g_flawed_calls[tid];
+  if (!g_calls || !g_calls[tid].flawed) return nullptr;
+  if (!g_calls[tid].flawed->call().is_running()) end_flawed_call(tid);
+  return g_calls[tid].flawed;
 }
 
 bool claims(ThreadId tid, const UndefinedUse& use) {
@@ -34,26 +37,26 @@ bool claims(ThreadId tid, const UndefinedUse& use) {
 }
 
 void taken(ThreadId tid, const UndefinedUse& use, bool is_suppressed) {
-  g_flawed_calls[tid]->note_caused(use, is_suppressed);
+  g_calls[tid].flawed->note_caused(use, is_suppressed);
 }
 
 // The parent reports the calls of the threads that a child does not have.
 void forget_other_threads(ThreadId survivor) {
   for (ThreadId tid = 0; tid < VG_N_THREADS; ++tid) {
     if (tid == survivor) continue;
-    destroy(g_flawed_calls[tid]);
-    g_flawed_calls[tid] = nullptr;
+    destroy(g_calls[tid].flawed);
+    g_calls[tid].flawed = nullptr;
   }
 }
 
 FlawedCall* begin_flawed_call(const LibraryCall& call) {
-  if (!g_flawed_calls) {
-    g_flawed_calls = create_for_each_thread<FlawedCall*>();
+  if (!g_calls) {
+    g_calls = create_for_each_thread<ThreadsCall>();
     offer_undefined_uses_to({claims, taken});
     before_thread_exit(end_flawed_call);
     VG_(atfork)(nullptr, nullptr, forget_other_threads);
   }
-  FlawedCall* flawed = g_flawed_calls[call.tid] = create<FlawedCall>();
+  FlawedCall* flawed = g_calls[call.tid].flawed = create<FlawedCall>();
   flawed->begin(call);
   return flawed;
 }
