@@ -21,6 +21,8 @@ RUN_SECONDS = 1500
 # Under emulation a start of Valgrind takes 20 s and a case 2 s, so "make check" runs a sample.
 # "make check-kernel" runs everything.
 EVERYTHING = os.environ.get("UVERBSCHECK_KERNEL_TESTS") == "all"
+only_in_the_full_run = pytest.mark.skipif(not EVERYTHING,
+                                          reason='takes minutes: run "make check-kernel"')
 slow = pytest.mark.skipif(os.environ.get("UVERBSCHECK_KERNEL_TESTS") != "stock",
                           reason='takes minutes: run "make check-kernel-stock"')
 

@@ -57,6 +57,6 @@ EXTRA_DIST += \
   tests/kernel/test_errno.py tests/kernel/test_explanations.py \
   tests/kernel/test_judge.py tests/kernel/test_same_verdicts.py \
   tests/kernel/test_stock_verdicts.py tests/kernel/test_suite_verdicts.py \
-  tests/kernel/unconfirmed.py \
+  tests/kernel/test_library_verdicts.py tests/kernel/unconfirmed.py \
   tests/kernel/vm/__init__.py tests/kernel/vm/__main__.py tests/kernel/vm/guest.py \
   tests/kernel/vm/init tests/kernel/vm/provision tests/kernel/vm/serve

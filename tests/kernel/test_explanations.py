@@ -5,11 +5,10 @@ import pytest
 from explain import invalid_scenarios
 from explain.runs import AS_ERRORS, PROGRAM
 from kernel.findings import JUDGE
-from kernel.guest_cases import EVERYTHING, IN_THE_GUEST, run_cases
+from kernel.guest_cases import IN_THE_GUEST, only_in_the_full_run, run_cases
 from support.cases import judge, list_cases
 
-pytestmark = [*IN_THE_GUEST,
-              pytest.mark.skipif(not EVERYTHING, reason='takes minutes: run "make check-kernel"')]
+pytestmark = [*IN_THE_GUEST, only_in_the_full_run]
 
 CASES = list_cases(PROGRAM)
 INVALID = list_cases(JUDGE, invalid_scenarios.PATTERN)
