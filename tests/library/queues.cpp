@@ -121,10 +121,15 @@ CASE(open_qp) {
   ibv_qp_open_attr attr = {IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE, 1,
                            made_up<ibv_xrcd>(verbs), nullptr, IBV_QPT_XRC_RECV};
   ibv_qp_open_attr* qp_open_attr = &attr;
+  // rxe's provider has no XRC, and sends nothing.
+  const bool sends = is_mlx4(verbs.context);
   sweep({attr},
         {INPUT(qp_open_attr->comp_mask, "ibv_open_qp(qp_open_attr.comp_mask)"),
-         INPUT(qp_open_attr->qp_num, "uverbs(OPEN_QP.qpn)"), ANY_REPORT(qp_open_attr->xrcd),
-         INPUT(qp_open_attr->qp_type, "uverbs(OPEN_QP.qp_type)")},
+         INPUT(qp_open_attr->qp_num,
+               sends ? "uverbs(OPEN_QP.qpn)" : "ibv_open_qp(qp_open_attr.qp_num)"),
+         ANY_REPORT(qp_open_attr->xrcd),
+         INPUT(qp_open_attr->qp_type,
+               sends ? "uverbs(OPEN_QP.qp_type)" : "ibv_open_qp(qp_open_attr.qp_type)")},
         [&] { ibv_open_qp(verbs.context, qp_open_attr); });
 }
 

@@ -71,7 +71,8 @@ CASE(register_memory_anew_follows_its_flags) {
   };
   with(IBV_REREG_MR_CHANGE_PD, {ARGUMENT(pd, "ibv_rereg_mr(pd) contains uninitialised")});
   with(IBV_REREG_MR_CHANGE_TRANSLATION,
-       {ARGUMENT(addr, "REREG_MR.start"), ARGUMENT(length, "length)")});
+       {ARGUMENT(addr, is_mlx4(verbs.context) ? "REREG_MR.start" : "ibv_rereg_mr(addr)"),
+        ARGUMENT(length, "length)")});
 }
 
 CASE(advise_mr) {
