@@ -1,5 +1,7 @@
 #include "vg-uverbs/known/queues.h"
 
+#include "vg-uverbs/known/descriptors.h"
+
 namespace uverbscheck {
 namespace {
 
@@ -14,6 +16,13 @@ void release(WorkQueue& queue, Object::Ending ending) {
   } else {
     queue.linger();
   }
+}
+
+// Whether no completion of a destroyed QP can still come.
+bool purges_completions(FileId id) {
+  const File* file = uverbs_file(id);
+  return file &&
+         (file->driver == abi_model::Driver::Mlx4 || file->driver == abi_model::Driver::Mlx5);
 }
 
 // Most providers take a QP's completions out of the CQ when it is reset or destroyed.
@@ -93,6 +102,8 @@ void Qp::on_retired() {
   being_built.destroy_all();
   release(sends, ending);
   release(receives, ending);
+  // Only a QP that has met an error is ever shown.
+  if (!history.met_error() && purges_completions(file)) history.clear();
 }
 
 void Qp::on_forgotten() {
