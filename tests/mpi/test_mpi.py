@@ -47,6 +47,7 @@ def test_the_file_for_ucx_hides_its_report_without_the_other_known_bugs(tmp_path
         [SOURCE / "examples/mpi-check", "2", "--vgdb=no", "-s", "--error-exitcode=9",
          "--uverbs-suppressions=yes", f"--suppressions={SOURCE}/examples/ucx.supp",
          f"--log-file={tmp_path}/%p.log", BUILD / "tests/mpi/example"],
-        timeout=300, env=mpi_environment)
+        # At one alignment of the stack in four, lazy binding leaves defined bytes in the padding.
+        timeout=300, env={**mpi_environment, "LD_BIND_NOW": "1"})
     assert done.returncode == 0, done
     assert ["ucx-srq-padding" in log.read_text() for log in tmp_path.iterdir()] == [True, True]
