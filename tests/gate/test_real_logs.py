@@ -46,6 +46,7 @@ def test_ranks_merge(whole):
     assert ("uverbs(MODIFY_QP)\n  qkey points to uninitialised byte(s)\n"
             f"    at move_to_init ({whole.path}/ranks.c:15)\n"
             "    The kernel uses this field because attr_mask has IBV_QP_QKEY\n"
+            "    In your call it is attr->qkey\n"
             "    8 times in 8 logs") in result.stdout
     assert f"at receive_past_the_region ({whole.path}/ranks.c:23)" in result.stdout
     decoded = sum(int(ElementTree.parse(log).findtext("uverbs_summary/decoded"))
