@@ -87,8 +87,10 @@ bool is_working_on_inputs(const LibraryCall& call) {
   const UInt depth = VG_(get_StackTrace)(call.tid, frames, deepest, stack_pointers, nullptr, 0);
   UInt inside = 0;
   while (inside < depth && stack_pointers[inside] <= call.frame) ++inside;
+  // Past a signal's frame the unwinder may give any address, so the function's own is the surer.
+  const Addr outermost = call.code() || inside == 0 ? call.code() : frames[inside - 1];
   for (UInt i = 0; i < inside; ++i) {
-    if (has_own_bug(frames[i]) || is_programs(frames[i], call, frames[inside - 1])) return false;
+    if (has_own_bug(frames[i]) || is_programs(frames[i], call, outermost)) return false;
   }
   return true;
 }
