@@ -36,17 +36,32 @@ ABI_MODEL_SOURCES = \
   abi-model/commands/flow.cpp \
   abi-model/commands/headers.cpp \
   abi-model/commands/memory.cpp \
-  abi-model/commands/mlx4.cpp \
-  abi-model/commands/mlx5.cpp \
-  abi-model/commands/mlx5_layouts.h \
-  abi-model/commands/mlx5_methods.cpp \
   abi-model/commands/post.cpp \
   abi-model/commands/qp.cpp \
-  abi-model/commands/rxe.cpp \
   abi-model/commands/shared_layouts.h \
   abi-model/commands/srq.cpp \
   abi-model/commands/symbols.h \
-  abi-model/commands/wq.cpp
+  abi-model/commands/wq.cpp \
+  abi-model/drivers/bnxt_re.cpp \
+  abi-model/drivers/cxgb4.cpp \
+  abi-model/drivers/efa.cpp \
+  abi-model/drivers/erdma.cpp \
+  abi-model/drivers/hns.cpp \
+  abi-model/drivers/ionic.cpp \
+  abi-model/drivers/irdma.cpp \
+  abi-model/drivers/mana.cpp \
+  abi-model/drivers/mlx4.cpp \
+  abi-model/drivers/mlx5.cpp \
+  abi-model/drivers/mlx5_layouts.h \
+  abi-model/drivers/mlx5_methods.cpp \
+  abi-model/drivers/mthca.cpp \
+  abi-model/drivers/ocrdma.cpp \
+  abi-model/drivers/qedr.cpp \
+  abi-model/drivers/rdmavt.cpp \
+  abi-model/drivers/rxe.cpp \
+  abi-model/drivers/siw.cpp \
+  abi-model/drivers/usnic.cpp \
+  abi-model/drivers/vmw_pvrdma.cpp
 
 # What libibverbs and librdmacm do with their callers' structs. No part of the kernel's ABI.
 LIBRARY_MODEL_SOURCES = \

@@ -11,16 +11,44 @@ using Address = uint64_t;
 enum class Route : uint8_t { UverbsWrite, UverbsIoctl, CmWrite };
 
 // The kernel's enum rdma_driver_id. Any other value is a driver that the model does not know.
-enum class Driver : uint32_t { Unknown = 0, Mlx5 = 1, Mlx4 = 2, Rxe = 14 };
+enum class Driver : uint32_t {
+  Unknown = 0,
+  Mlx5 = 1,
+  Mlx4 = 2,
+  Cxgb4 = 4,
+  Mthca = 5,
+  BnxtRe = 6,
+  Ocrdma = 7,
+  Irdma = 9,
+  VmwPvrdma = 10,
+  Qedr = 11,
+  Hns = 12,
+  Usnic = 13,
+  Rxe = 14,
+  Hfi1 = 15,
+  Qib = 16,
+  Efa = 17,
+  Siw = 18,
+  Erdma = 19,
+  Mana = 20,
+  Ionic = 21,
+};
 
 // From the basename of sysfs' device/driver link, or the kind of a software device ("rxe").
 Driver driver_named(const char* name);
+
+// What the start of a context settled. The host keeps it with the file; the model fills it.
+struct ContextFacts {
+  uint8_t present;  // a bit for each value
+  uint64_t values[4];
+};
 
 struct Call {
   Route route;
   Address buffer;
   uint64_t count;  // write()'s count; unused for the ioctl
-  Driver driver;   // from sysfs; the ioctl names its own
+  Driver driver;   // the file's; the ioctl names its own
+  ContextFacts context = {};
 };
 
 // Text of bounded length: what does not fit is dropped.
@@ -154,6 +182,11 @@ class Observer {
   virtual void field(const Field& field) = 0;
   // An ioctl attribute whose direction is unknown, and which is therefore not checked.
   virtual void unknown_attribute(uint16_t /*id*/) {}
+  // The model does not know what the driver does with this command's driver data.
+  virtual void undecoded_driver_data(Driver /*driver*/) {}
+  // Room for a driver's answer. written() will name what every kernel writes there. A newer one
+  // may write more, up to all of it, and only looking at the bytes tells whether it did.
+  virtual void open_ended_output(Address /*address*/, uint64_t /*size*/) {}
   // A handle that the kernel will look up. Called even if buffer() declined the fields.
   virtual void handle_used(const Field& /*field*/, ObjectKind /*kind*/, uint32_t /*handle*/) {}
 
@@ -164,6 +197,8 @@ class Observer {
   // A QP changed state, an MR was registered anew, an id was bound.
   virtual void changed(ObjectKind /*kind*/, uint32_t /*handle*/, const ObjectFacts& /*facts*/) {}
   virtual void destroyed(ObjectKind /*kind*/, uint32_t /*handle*/) {}
+  // For the later calls on this file.
+  virtual void context_described(const ContextFacts& /*facts*/) {}
   // An rdma_cm event was handed out, for the id or the membership with this user_handle.
   virtual void event_taken(uint64_t /*uid*/, uint32_t /*type*/) {}
 
@@ -194,7 +229,7 @@ struct Pending {
   Range response, driver_response;
 
   uint64_t vars_present;
-  uint64_t vars[44];
+  uint64_t vars[56];
   Object subject, destroyed, created;
 
   Range nested_response;  // behind a pointer in the request

@@ -101,6 +101,8 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/commands/field_reports.h \
   vg-uverbs/commands/handle_judge.cpp \
   vg-uverbs/commands/handle_judge.h \
+  vg-uverbs/commands/marked_output.cpp \
+  vg-uverbs/commands/marked_output.h \
   vg-uverbs/commands/model_host.h \
   vg-uverbs/commands/object_keeper.cpp \
   vg-uverbs/commands/object_keeper.h \

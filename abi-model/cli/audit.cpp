@@ -5,6 +5,7 @@
 
 #include "abi-model/cli/abi.h"
 #include "abi-model/cli/unmodelled.h"
+#include "abi-model/commands/catalog.h"
 
 namespace abi_cli {
 namespace {
@@ -38,7 +39,12 @@ const char* watched_noun(const std::string& constant) {
 
 template <size_t N>
 bool is_listed(const char* const (&names)[N], const std::string& name) {
-  return std::find(names, names + N, name) != names + N;
+  const auto has_it = [&](const auto& list) {
+    return std::ranges::find(list, name) != std::ranges::end(list);
+  };
+  return has_it(names) || std::ranges::any_of(abi_model::driver_models(), [&](const auto* driver) {
+           return has_it(driver->left_out);
+         });
 }
 
 // Kernels rename these, and carve members out of them.

@@ -9,27 +9,20 @@
 #include <vector>
 
 #include "abi-model/cli/abi.h"
+#include "abi-model/commands/catalog.h"
 
 namespace abi_cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Older kernels lack some of them.
-constexpr const char* kHeaders[] = {"ib_user_verbs.h",
-                                    "ib_user_ioctl_cmds.h",
-                                    "ib_user_ioctl_verbs.h",
-                                    "rdma_user_ioctl_cmds.h",
-                                    "ib_user_sa.h",
-                                    "rdma_user_cm.h",
-                                    "mlx4-abi.h",
-                                    "mlx5-abi.h",
-                                    "mlx5_user_ioctl_cmds.h",
-                                    "mlx5_user_ioctl_verbs.h",
-                                    "rdma_user_rxe.h"};
+constexpr const char* kCoreHeaders[] = {"ib_user_verbs.h",       "ib_user_ioctl_cmds.h",
+                                        "ib_user_ioctl_verbs.h", "rdma_user_ioctl_cmds.h",
+                                        "ib_user_sa.h",          "rdma_user_cm.h"};
 
 // Annotations that "make headers_install" removes, or that a newer linux/stddef.h defines.
 constexpr const char* kPrelude = R"(#include <linux/stddef.h>
+#include <linux/if_ether.h>
 #define __user
 #define __packed __attribute__((packed))
 #ifndef __counted_by
@@ -62,7 +55,12 @@ class TemporaryDirectory {
 
 void write_source(const fs::path& file, const fs::path& rdma_directory) {
   std::string source = kPrelude;
-  for (const char* header : kHeaders) {
+  std::vector<const char*> headers(std::begin(kCoreHeaders), std::end(kCoreHeaders));
+  for (const abi_model::DriverModel* driver : abi_model::driver_models()) {
+    headers.insert(headers.end(), driver->headers);
+  }
+  // Older kernels lack some of them.
+  for (const char* header : headers) {
     if (fs::exists(rdma_directory / header))
       source += std::string("#include <rdma/") + header + ">\n";
   }
@@ -93,9 +91,9 @@ std::string find_rdma_headers(const std::string& directory) {
   if (!fs::is_directory(directory)) throw std::runtime_error(directory + " is not a directory");
   for (const char* below : {"rdma", "uapi/rdma", "include/rdma", "include/uapi/rdma", ""}) {
     const fs::path candidate = fs::path(directory) / below;
-    if (fs::exists(candidate / kHeaders[0])) return candidate;
+    if (fs::exists(candidate / kCoreHeaders[0])) return candidate;
   }
-  throw std::runtime_error(directory + " has no rdma/" + kHeaders[0] +
+  throw std::runtime_error(directory + " has no rdma/" + kCoreHeaders[0] +
                            ": give a kernel tree, or a directory of its uapi headers");
 }
 

@@ -2,7 +2,7 @@
 
 #include "abi-model/cli/abi.h"
 #include "abi-model/cli/declarations.h"
-#include "abi-model/commands/symbols.h"
+#include "abi-model/commands/catalog.h"
 
 namespace abi_cli {
 namespace {
@@ -68,12 +68,12 @@ Abi modelled_abi() {
   }
   for (const Command* command : all_commands())
     abi.constants[uapi_name(*command)] = command->opcode;
-  collector.add_symbols(&kMlx5Object);
   abi.constants["UVERBS_ATTR_UHW_IN"] = kUhwIn;
   abi.constants["UVERBS_ATTR_UHW_OUT"] = kUhwOut;
-  abi.constants["RDMA_DRIVER_MLX4"] = static_cast<uint64_t>(Driver::Mlx4);
-  abi.constants["RDMA_DRIVER_MLX5"] = static_cast<uint64_t>(Driver::Mlx5);
-  abi.constants["RDMA_DRIVER_RXE"] = static_cast<uint64_t>(Driver::Rxe);
+  for (const DriverModel* driver : driver_models()) {
+    abi.constants["RDMA_DRIVER_" + upper(driver->name)] = static_cast<uint64_t>(driver->id);
+    collector.add_symbols(driver->objects);
+  }
   return abi;
 }
 

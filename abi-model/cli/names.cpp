@@ -119,9 +119,7 @@ std::string upper(std::string text) {
 
 std::vector<const Command*> all_commands() {
   std::vector<const Command*> commands;
-  for (const List<Command>* table : command_tables()) {
-    for (const Command& command : *table) commands.push_back(&command);
-  }
+  for_each_command([&](const Command& command) { commands.push_back(&command); });
   std::sort(commands.begin(), commands.end(), [](const Command* a, const Command* b) {
     return std::tie(a->form, a->driver, a->object, a->opcode) <
            std::tie(b->form, b->driver, b->object, b->opcode);
@@ -131,7 +129,7 @@ std::vector<const Command*> all_commands() {
 
 std::string listed_name(const Command& command) {
   if (command.form == Form::Legacy || command.form == Form::Cm) return command.name;
-  for (const List<Command>* table : command_tables()) {
+  for (const List<Command>* table : core_tables()) {
     for (const Command& other : *table) {
       if (other.form != Form::Legacy || !same_text(other.name, command.name)) continue;
       return std::string(command.form == Form::Extended ? "EX_" : "METHOD_") + command.name;
@@ -141,6 +139,7 @@ std::string listed_name(const Command& command) {
 }
 
 std::string uapi_name(const Command& command) {
+  if (command.uapi != nullptr) return command.uapi;
   const std::string name = command.name;
   if (command.form == Form::Legacy) return "IB_USER_VERBS_CMD_" + name;
   if (command.form == Form::Extended) return "IB_USER_VERBS_EX_CMD_" + name;
@@ -151,7 +150,9 @@ std::string uapi_name(const Command& command) {
 }
 
 std::string object_name(const Command& method) {
-  for (const Symbols* table : {&kObject, &kMlx5Object}) {
+  const DriverModel* driver = find_driver(method.driver);
+  for (const Symbols* table : {&kObject, driver != nullptr ? driver->objects : nullptr}) {
+    if (table == nullptr) continue;
     for (const Symbol& symbol : table->symbols) {
       if (symbol.value == method.object) return std::string(table->prefix) + symbol.name;
     }

@@ -4,11 +4,12 @@ namespace abi_model {
 namespace {
 
 constexpr const List<Command>* kTables[] = {
-    &kDeviceCommands, &kQpCommands,      &kPostCommands, &kMemoryCommands,
-    &kCqCommands,     &kAddressCommands, &kSrqCommands,  &kWqCommands,
-    &kFlowCommands,   &kCmCommands,      &kMlx5Methods,
+    &kDeviceCommands,  &kQpCommands,  &kPostCommands, &kMemoryCommands, &kCqCommands,
+    &kAddressCommands, &kSrqCommands, &kWqCommands,   &kFlowCommands,   &kCmCommands,
 };
-constexpr const DriverModel* kDrivers[] = {&kMlx4, &kMlx5, &kRxe};
+constexpr const DriverModel* kDrivers[] = {
+    &kBnxtRe, &kCxgb4, &kEfa,    &kErdma, &kHfi1, &kHns, &kIonic, &kIrdma, &kMana,     &kMlx4,
+    &kMlx5,   &kMthca, &kOcrdma, &kQedr,  &kQib,  &kRxe, &kSiw,   &kUsnic, &kVmwPvrdma};
 
 const Command* find(Form form, uint64_t opcode, uint16_t object = 0,
                     Driver driver = Driver::Unknown) {
@@ -20,17 +21,22 @@ const Command* find(Form form, uint64_t opcode, uint16_t object = 0,
   static const Command* recent[64];
   const Command*& guess = recent[(opcode + 8 * uint64_t{object} + static_cast<int>(form)) % 64];
   if (guess != nullptr && fits(*guess)) return guess;
-  for (const List<Command>* table : kTables) {
-    for (const Command& command : *table) {
-      if (fits(command)) return guess = &command;
-    }
-  }
-  return nullptr;
+  const Command* found = nullptr;
+  for_each_command([&](const Command& command) {
+    if (found == nullptr && fits(command)) found = guess = &command;
+  });
+  return found;
+}
+
+// The rest of a name is the module or bus: mlx4_core, mlx5_core.sf.
+bool is_of_family(const char* name, const char* family) {
+  while (*family != '\0' && *family == *name) ++family, ++name;
+  return *family == '\0' && (*name == '\0' || *name == '_');
 }
 
 }  // namespace
 
-List<const List<Command>*> command_tables() {
+List<const List<Command>*> core_tables() {
   return kTables;
 }
 
@@ -59,12 +65,10 @@ const DriverModel* find_driver(Driver driver) {
 }
 
 Driver driver_named(const char* name) {
-  if (same_text(name, "rdma_rxe")) return Driver::Rxe;
   for (const DriverModel* model : kDrivers) {
-    // The rest of a name is the module or bus: mlx4_core, mlx5_core.sf.
-    size_t i = 0;
-    while (model->name[i] != '\0' && model->name[i] == name[i]) ++i;
-    if (model->name[i] == '\0' && (name[i] == '\0' || name[i] == '_')) return model->id;
+    for (const char* parent : model->parents) {
+      if (is_of_family(name, parent)) return model->id;
+    }
   }
   return Driver::Unknown;
 }

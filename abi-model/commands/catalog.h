@@ -7,15 +7,28 @@ namespace abi_model {
 
 // One table for each file in this directory.
 extern const List<Command> kDeviceCommands, kMemoryCommands, kCqCommands, kQpCommands,
-    kPostCommands, kAddressCommands, kSrqCommands, kWqCommands, kFlowCommands, kCmCommands,
-    kMlx5Methods;
-extern const DriverModel kMlx4, kMlx5, kRxe;
+    kPostCommands, kAddressCommands, kSrqCommands, kWqCommands, kFlowCommands, kCmCommands;
+// In ../drivers.
+extern const DriverModel kBnxtRe, kCxgb4, kEfa, kErdma, kHfi1, kHns, kIonic, kIrdma, kMana, kMlx4,
+    kMlx5, kMthca, kOcrdma, kQedr, kQib, kRxe, kSiw, kUsnic, kVmwPvrdma;
 
 // The headers of the three framings.
 extern const Layout kWriteHeader, kExtendedHeader, kIoctlHeader, kIoctlAttribute, kCmHeader;
 
-List<const List<Command>*> command_tables();
+List<const List<Command>*> core_tables();
 List<const DriverModel*> driver_models();
+
+// The core's, and the drivers' own methods.
+template <typename Visit>
+void for_each_command(Visit visit) {
+  const auto visit_all = [&](const List<Command>& table) {
+    for (const Command& command : table) visit(command);
+  };
+  for (const List<Command>* table : core_tables()) visit_all(*table);
+  for (const DriverModel* driver : driver_models()) {
+    if (driver->methods != nullptr) visit_all(*driver->methods);
+  }
+}
 
 // Each gives null for what the model does not know.
 const Command* find_write_command(uint64_t command);

@@ -46,13 +46,15 @@ constexpr Layout kGidEntry{"ib_uverbs_gid_entry", {
 constexpr Layout kHandle{nullptr, {u32("")}};
 constexpr Layout kCounter{nullptr, {u64("")}};
 
+constexpr Member kSupport = u64("core_support").named(kCoreSupport).as(Var::CoreSupport);
+
 constexpr uint16_t kDevice = kObject.value("DEVICE");
 constexpr uint16_t kCounters = kObject.value("COUNTERS");
 
 constexpr Command kCommands[] = {
     // The walker knows this method's attributes by their ids, and decodes the command in them.
     {.form = Form::Method, .opcode = 0, .name = "INVOKE_WRITE",
-     .handler = "UVERBS_METHOD_INVOKE_WRITE", .driver_call = DriverCall::Other,
+     .handler = "UVERBS_METHOD_INVOKE_WRITE", .driver_call = DriverCall::Wrapped,
      .object = kDevice, .prefix = "UVERBS_ATTR_",
      .attributes = {input(0, opaque("core_in")), output(1, opaque("core_out"), Extent::Filled),
                     input(2, u64("write_cmd").hex())}},
@@ -99,12 +101,12 @@ constexpr Command kCommands[] = {
     {.form = Form::Method, .opcode = 3, .name = "GET_CONTEXT",
      .handler = "UVERBS_METHOD_GET_CONTEXT", .driver_call = DriverCall::AllocContext,
      .effect = Effect::StartsContext, .object = kDevice, .prefix = "UVERBS_ATTR_GET_CONTEXT_",
-     .attributes = {output(0, u32("num_comp_vectors")), output(1, u64("core_support").hex())}},
+     .attributes = {output(0, u32("num_comp_vectors")), output(1, kSupport)}},
 
     {.form = Form::Method, .opcode = 4, .name = "QUERY_CONTEXT",
      .handler = "UVERBS_METHOD_QUERY_CONTEXT",
      .object = kDevice, .prefix = "UVERBS_ATTR_QUERY_CONTEXT_",
-     .attributes = {output(0, u32("num_comp_vectors")), output(1, u64("core_support").hex())}},
+     .attributes = {output(0, u32("num_comp_vectors")), output(1, kSupport)}},
 
     {.form = Form::Method, .opcode = 5, .name = "QUERY_GID_TABLE",
      .handler = "UVERBS_METHOD_QUERY_GID_TABLE",

@@ -31,7 +31,7 @@ constexpr Command kCommands[] = {
      .response = {"ib_uverbs_reg_mr_resp", {
          u32("mr_handle").creates(Kind::Mr), u32("lkey").hex().as(Var::Lkey),
          u32("rkey").hex().as(Var::Rkey)}},
-     .driver_call = DriverCall::Other, .inline_driver_data = true},
+     .driver_call = DriverCall::RegMr, .inline_driver_data = true},
 
     {.form = Form::Legacy, .opcode = 11, .name = "REREG_MR", .handler = "ib_uverbs_rereg_mr",
      .request = {"ib_uverbs_rereg_mr", {
@@ -43,7 +43,7 @@ constexpr Command kCommands[] = {
          kAccessFlags.when(has("flags", kReregFlags("ACCESS")))}},
      .response = {"ib_uverbs_rereg_mr_resp", {
          u32("lkey").hex().as(Var::Lkey), u32("rkey").hex().as(Var::Rkey)}},
-     .driver_call = DriverCall::Other, .inline_driver_data = true},
+     .driver_call = DriverCall::ReregMr, .inline_driver_data = true},
 
     {.form = Form::Legacy, .opcode = 13, .name = "DEREG_MR", .handler = "ib_uverbs_dereg_mr",
      .request = {"ib_uverbs_dereg_mr", {u32("mr_handle").destroys(Kind::Mr)}}},
@@ -63,7 +63,7 @@ constexpr Command kCommands[] = {
      .request = {"ib_uverbs_open_xrcd", {
          response_address(), s32("fd"), u32("oflags").hex().when(!is("fd", kNoFile("-1")))}},
      .response = {"ib_uverbs_open_xrcd_resp", {u32("xrcd_handle").creates(Kind::Xrcd)}},
-     .driver_call = DriverCall::Other, .inline_driver_data = true},
+     .driver_call = DriverCall::AllocXrcd, .inline_driver_data = true},
 
     {.form = Form::Legacy, .opcode = 38, .name = "CLOSE_XRCD", .handler = "ib_uverbs_close_xrcd",
      .request = {"ib_uverbs_close_xrcd", {u32("xrcd_handle").destroys(Kind::Xrcd)}}},

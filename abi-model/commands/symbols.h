@@ -57,16 +57,17 @@ inline constexpr Symbols kCmEvent{"RDMA_CM_EVENT_", Symbols::Values, {
     {"REJECTED", 8}, {"ESTABLISHED", 9}, {"DISCONNECTED", 10}, {"DEVICE_REMOVAL", 11},
     {"MULTICAST_JOIN", 12}, {"MULTICAST_ERROR", 13}, {"ADDR_CHANGE", 14}, {"TIMEWAIT_EXIT", 15}}};
 
+inline constexpr Symbols kCoreSupport{"IB_UVERBS_CORE_SUPPORT_", Symbols::Flags, {
+    {"OPTIONAL_MR_ACCESS", 1}, {"ROBUST_UDATA", 2}}};
+
+// The driver says that it checks for zero all the driver data that it does not know.
+inline constexpr Condition kRobustUdata = has(Var::CoreSupport, kCoreSupport("ROBUST_UDATA"));
+
 // The objects that ioctl methods belong to.
 inline constexpr Symbols kObject{"UVERBS_OBJECT_", Symbols::Values, {
     {"DEVICE", 0}, {"PD", 1}, {"COMP_CHANNEL", 2}, {"CQ", 3}, {"QP", 4}, {"SRQ", 5}, {"AH", 6},
     {"MR", 7}, {"MW", 8}, {"FLOW", 9}, {"XRCD", 10}, {"RWQ_IND_TBL", 11}, {"WQ", 12},
     {"FLOW_ACTION", 13}, {"DM", 14}, {"COUNTERS", 15}, {"ASYNC_EVENT", 16}}};
-
-inline constexpr Symbols kMlx5Object{"MLX5_IB_OBJECT_", Symbols::Values, {
-    {"DEVX", 0x1000}, {"DEVX_OBJ", 0x1001}, {"DEVX_UMEM", 0x1002}, {"FLOW_MATCHER", 0x1003},
-    {"DEVX_ASYNC_CMD_FD", 0x1004}, {"DEVX_ASYNC_EVENT_FD", 0x1005}, {"VAR", 0x1006},
-    {"PP", 0x1007}, {"UAR", 0x1008}, {"STEERING_ANCHOR", 0x1009}}};
 // clang-format on
 
 }  // namespace abi_model

@@ -35,7 +35,11 @@ enum class DriverCall : uint8_t {
   ModifyWq,
   CreateIndirectionTable,
   CreateFlow,
-  Other,  // none of the drivers that we know takes anything there
+  RegMr,
+  ReregMr,
+  AllocXrcd,
+  Destroy,  // of any object
+  Wrapped,  // INVOKE_WRITE: that of the command in it
 };
 
 struct Attribute {
@@ -108,14 +112,18 @@ struct Command {
   bool inline_driver_data = false;  // a legacy write() carries driver data after the struct
   Quirk quirk = NoQuirk;
   Effect effect = Effect::None;
+  const char* since = nullptr;  // as Member::since()
 
   // Methods only.
   uint16_t object = 0;
   Driver driver = Driver::Unknown;  // whose method it is, if not the core's
   const char* prefix = "";          // of its attributes' enumerators
   std::initializer_list<Attribute> attributes = {};
+  const char* uapi = nullptr;  // its enumerator, unless that follows the core's or mlx5's pattern
 };
 
+// `copy` and `extent` are what every kernel does. Beyond that, a kernel that announces
+// ROBUST_UDATA checks all surplus for zero, and any kernel may write more of the response.
 struct DriverData {
   enum Copy : uint8_t {
     Fitted,     // at most the struct, and the rest is not read
@@ -158,11 +166,23 @@ class List {
   const T* end_ = nullptr;
 };
 
+// A call that is neither in `data` nor in `without_data` stays undecoded.
 struct DriverModel {
   Driver id;
-  const char* name;
-  List<DriverData> data;
+  const char* name;  // RDMA_DRIVER_NAME, and the first part of its fields' names
+  // The drivers of the device that sysfs gives as its parent. The ioctl needs none of them.
+  std::initializer_list<const char*> parents;
+  List<DriverData> data = {};
+  // The calls in which it neither reads nor writes driver data, and those that it lacks.
+  std::initializer_list<DriverCall> without_data = {};
   List<MethodExtension> extensions = {};
+  const List<Command>* methods = nullptr;
+  const Symbols* objects = nullptr;  // its own, which its methods belong to
+
+  // For the audit: its files in include/uapi/rdma, and the structs, members and enumerators in
+  // them that the model leaves out on purpose.
+  std::initializer_list<const char*> headers = {};
+  std::initializer_list<const char*> left_out = {};
 };
 
 }  // namespace abi_model

@@ -85,7 +85,15 @@ enum class Var : uint8_t {
   // These come from the facts of the command's subject.
   SubjectQpType,
   BoundFamily,
+  // These last as long as the context, in ContextFacts. The last three are a driver's to set in
+  // its AllocContext data. None is given in a context that began out of the host's sight.
+  CoreSupport,
+  ContextRequest,
+  ContextAnswer,
+  ContextVersion,
   // These live for one command.
+  DriverType,
+  DriverFlags,
   SizedResponse,
   IndirectionTable,
   SourceQpn,

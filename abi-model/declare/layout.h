@@ -87,14 +87,16 @@ struct Member {
   bool hidden = false;
   bool all_or_nothing = false;
   bool ends_array = false;
-  bool is_string = false;  // a pointer's target ends with a zero
+  bool is_appended = false;  // older kernels' struct ends before it
+  bool is_string = false;    // a pointer's target ends with a zero
   Branching branching = Branching::Possible;
   Amount extent;  // overrides `size`; for a pointer, the length of its target
   const Layout* layout = nullptr;
   const Symbols* symbols = nullptr;
-  const char* source = nullptr;  // the kernel function, where it is not the command's handler
-  const char* fields = nullptr;  // see sent_as()
-  Operand limit;                 // how many bytes or entries are used
+  const char* source = nullptr;   // the kernel function, where it is not the command's handler
+  const char* release = nullptr;  // see since()
+  const char* fields = nullptr;   // see sent_as()
+  Operand limit;                  // how many bytes or entries are used
   Operand stride;
   Condition condition;
 
@@ -109,6 +111,16 @@ struct Member {
     return with(&Member::condition, condition && holds);
   }
   constexpr Member in(const char* function) const { return with(&Member::source, function); }
+  // The first release of Linux that has it, if that is later than 6.12. It decides no verdict,
+  // since distributions backport.
+  constexpr Member since(const char* linux_release) const {
+    return with(&Member::release, linux_release);
+  }
+  // The same for a member by which its struct grew. A driver's response is sure to reach only as
+  // far as the first of these.
+  constexpr Member appended_in(const char* linux_release) const {
+    return since(linux_release).with(&Member::is_appended, true);
+  }
 
   constexpr Member zero() const { return with(&Member::use, Use::Zero); }
   constexpr Member cookie() const { return with(&Member::use, Use::Cookie); }

@@ -1,5 +1,6 @@
 // A command's core struct and its driver data, whichever framing carries them.
 #include "abi-model/commands/catalog.h"
+#include "abi-model/commands/symbols.h"
 #include "abi-model/walk/framing.h"
 
 namespace abi_model {
@@ -26,28 +27,48 @@ Output core_response(const Context& context) {
   return {buffer, command->extent};
 }
 
+bool reaches_driver(const Pending& state) {
+  return state.command == nullptr || state.command->driver_call != DriverCall::None;
+}
+
 // The driver, if the model knows what it does with this command.
 const DriverModel* modelled_driver(const Pending& state) {
-  return state.command != nullptr ? find_driver(state.call.driver) : nullptr;
+  const DriverModel* driver = find_driver(state.call.driver);
+  if (driver == nullptr || state.command == nullptr) return nullptr;
+  if (state.driver_data != nullptr || state.command->driver_call == DriverCall::None) return driver;
+  for (const DriverCall call : driver->without_data) {
+    if (call == state.command->driver_call) return driver;
+  }
+  return nullptr;
+}
+
+// Those that older kernels have too.
+List<Member> members_in_every_kernel(const Layout& layout) {
+  size_t count = 0;
+  while (count < layout.members.size() && !layout.members.begin()[count].is_appended) ++count;
+  return List<Member>(layout.members.begin(), count);
 }
 
 Output driver_response(const Context& context) {
   const Pending& state = context.state;
+  if (state.driver_response.length == 0) return {};
   const DriverModel* driver = modelled_driver(state);
   Buffer buffer{.parent = &kResponseScope, .prefix = "driver_data", .bytes = state.driver_response};
-  if (driver == nullptr) {
-    const bool reaches_driver =
-        state.command == nullptr || state.command->driver_call != DriverCall::None;
-    return reaches_driver ? Output{buffer, Extent::Filled} : Output{};
-  }
-  if (state.driver_data == nullptr) return {};
+  if (driver == nullptr) return reaches_driver(state) ? Output{buffer, Extent::Filled} : Output{};
+  const DriverData* data = state.driver_data;
+  if (data == nullptr) return {};
   buffer.prefix = driver->name;
-  buffer.members = state.driver_data->response.members;
-  return {buffer, state.driver_data->extent};
+  const bool says_its_length =
+      data->extent == Extent::ResponseLength || data->extent == Extent::Filled;
+  buffer.members =
+      says_its_length ? data->response.members : members_in_every_kernel(data->response);
+  return {buffer, data->extent};
 }
 
-const DriverData* find_driver_data(const Context& context, const DriverModel& driver) {
-  for (const DriverData& data : driver.data) {
+const DriverData* find_driver_data(const Context& context) {
+  const DriverModel* driver = find_driver(context.state.call.driver);
+  if (driver == nullptr || context.state.command == nullptr) return nullptr;
+  for (const DriverData& data : driver->data) {
     if (data.call == context.state.command->driver_call && context.holds(data.condition, {})) {
       return &data;
     }
@@ -58,6 +79,7 @@ const DriverData* find_driver_data(const Context& context, const DriverModel& dr
 void check_driver_request(Context& context, const DriverModel& driver, Input request) {
   const DriverData* data = context.state.driver_data;
   Buffer buffer{.prefix = driver.name, .bytes = request.bytes, .place = request.place};
+  if (reaches_driver(context.state) && context.holds(kRobustUdata, {})) buffer.surplus = Use::Zero;
   if (data != nullptr) {
     buffer.members = data->request.members;
     if (data->copy == DriverData::ThenZeros) buffer.surplus = Use::Zero;
@@ -68,6 +90,18 @@ void check_driver_request(Context& context, const DriverModel& driver, Input req
   }
   capture(context, buffer);
   check_input(context, buffer);
+}
+
+void offer_open_end(Context& context, const Output& response) {
+  const Range room = context.state.driver_response;
+  // The walk of the response reads its length from there.
+  const Resolved length = response.extent == Extent::ResponseLength
+                              ? resolve(response.buffer.scope(), "response_length")
+                              : Resolved{};
+  const uint64_t start = length.member != nullptr ? length.offset + length.member->size : 0;
+  if (room.length > start) {
+    context.observer.open_ended_output(room.address + start, room.length - start);
+  }
 }
 
 }  // namespace
@@ -105,14 +139,16 @@ void check_core(Context& context, Input request, Use surplus) {
 void check_driver_data(Context& context, Input request) {
   Pending& state = context.state;
   if (request.bytes.length == 0 && state.driver_response.length == 0) return;
+  state.driver_data = find_driver_data(context);
   if (const DriverModel* driver = modelled_driver(state)) {
-    state.driver_data = find_driver_data(context, *driver);
     if (request.bytes.length != 0) check_driver_request(context, *driver, request);
   } else {
+    if (state.command != nullptr) context.observer.undecoded_driver_data(state.call.driver);
     check_unparsed(context, "driver_data", request.bytes, Use::Undecoded, request.place);
   }
   const Output response = driver_response(context);
   check_output(context, response.buffer, response.extent);
+  if (modelled_driver(state) != nullptr && reaches_driver(state)) offer_open_end(context, response);
 }
 
 void report_core_response(Context& context) {
@@ -124,6 +160,7 @@ void report_core_response(Context& context) {
 void report_driver_response(Context& context) {
   const Output response = driver_response(context);
   report_written(context, response.buffer, response.extent);
+  capture(context, response.buffer);
 }
 
 }  // namespace abi_model

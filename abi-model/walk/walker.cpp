@@ -17,6 +17,30 @@ bool answered_despite(const Context& context, int error) {
   return bad_wr >= 1 && bad_wr <= count;
 }
 
+constexpr Var kContextVars[] = {Var::CoreSupport, Var::ContextRequest, Var::ContextAnswer,
+                                Var::ContextVersion};
+static_assert(sizeof kContextVars / sizeof(Var) == sizeof(ContextFacts::values) / sizeof(uint64_t));
+
+void recall_context(Context& context, const ContextFacts& facts) {
+  for (size_t i = 0; const Var var : kContextVars) {
+    if ((facts.present >> i & 1) != 0) context.set(var, facts.values[i]);
+    ++i;
+  }
+}
+
+void report_context(const Context& context) {
+  const ContextFacts& before = context.state.call.context;
+  ContextFacts now{};
+  bool differs = false;
+  for (size_t i = 0; const Var var : kContextVars) {
+    if (context.given(var)) now.present |= 1U << i;
+    now.values[i] = context.get(var);
+    differs |= now.values[i] != before.values[i];
+    ++i;
+  }
+  if (differs || now.present != before.present) context.observer.context_described(now);
+}
+
 }  // namespace
 
 void walk_request(const Call& call, Host& host, Observer& observer, Pending& pending) {
@@ -24,6 +48,7 @@ void walk_request(const Call& call, Host& host, Observer& observer, Pending& pen
   pending = {};
   pending.call = copy;
   Context context{host, observer, pending};
+  recall_context(context, copy.context);
   switch (copy.route) {
     case Route::UverbsWrite:
       return walk_write_request(context);
@@ -54,6 +79,7 @@ void walk_response(const Pending& pending, int error, Host& host, Observer& obse
                     .members = pointer->layout->members},
                    Extent::Filled);
   }
+  report_context(context);
   report_object_changes(context);
 }
 

@@ -178,7 +178,7 @@ void add_mlx5_flows(Rules& rules) {
 
 }  // namespace
 
-void add_driver_rules(Rules& rules) {
+RULES(driver) {
   add_mlx4(rules);
   add_rxe(rules);
   add_mlx5_qps(rules);

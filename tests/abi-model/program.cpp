@@ -46,6 +46,13 @@ Program& Program::on(Driver driver) {
   return *this;
 }
 
+Program& Program::in_context(Var var, uint64_t value) {
+  const int index = static_cast<int>(var) - static_cast<int>(Var::CoreSupport);
+  call.context.present |= 1U << index;
+  call.context.values[index] = value;
+  return *this;
+}
+
 Program& Program::counting(uint64_t count) {
   call.count = count;
   return *this;

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "abi-model/declare/condition.h"
 #include "abi-model/walker.h"
 
 namespace abi_test {
@@ -48,6 +49,8 @@ class Program final : public Host {
   std::map<std::pair<ObjectKind, uint32_t>, ObjectFacts> objects;
 
   Program& on(Driver driver);
+  // In a context whose start set one of the Vars that last.
+  Program& in_context(Var var, uint64_t value);
   Program& counting(uint64_t count);
   Program& mapping(Address address, const Blob& contents);
   // Overwrites what is mapped, as far as it is.

@@ -185,7 +185,7 @@ void add_responses(Rules& rules) {
 
 }  // namespace
 
-void add_rdma_cm_rules(Rules& rules) {
+RULES(rdma_cm) {
   add_addresses(rules);
   add_connections(rules);
   add_options(rules);

@@ -9,7 +9,6 @@
 namespace abi_test {
 namespace {
 
-constexpr Driver kDrivers[] = {Driver::Mlx4, Driver::Mlx5, Driver::Rxe, Driver::Unknown};
 constexpr size_t kDriverBytes = 160, kResponseBytes = 400;
 
 Argument argument_for(const Attribute& attribute) {
@@ -60,15 +59,11 @@ void add_calls(std::vector<Program>& calls, const Command& command, Driver drive
 // Every declared command by each route and for each driver, and the calls of the rules.
 std::vector<Program> well_formed_calls() {
   std::vector<Program> calls;
-  for (const List<Command>* table : command_tables()) {
-    for (const Command& command : *table) {
-      if (command.driver_call == DriverCall::None) {
-        add_calls(calls, command, command.driver);
-        continue;
-      }
-      for (const Driver driver : kDrivers) add_calls(calls, command, driver);
-    }
-  }
+  for_each_command([&](const Command& command) {
+    add_calls(calls, command, command.driver);
+    if (command.driver_call == DriverCall::None) return;
+    for (const DriverModel* driver : driver_models()) add_calls(calls, command, driver->id);
+  });
   for (const Rule& rule : all_rules()) calls.push_back(rule.second);
   return calls;
 }

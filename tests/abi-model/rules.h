@@ -16,15 +16,17 @@ struct Rule {
 
 using Rules = std::vector<Rule>;
 
-void add_uverbs_rules(Rules& rules);
-void add_rdma_cm_rules(Rules& rules);
-void add_driver_rules(Rules& rules);
+inline std::vector<void (*)(Rules&)> g_rule_sets;
+
+// RULES(efa) { rules.push_back(...); }
+#define RULES(name)                                                              \
+  static void add_##name##_rules(Rules& rules);                                  \
+  static const auto name##_rules = g_rule_sets.emplace_back(add_##name##_rules); \
+  static void add_##name##_rules(Rules& rules)
 
 inline Rules all_rules() {
   Rules rules;
-  add_uverbs_rules(rules);
-  add_rdma_cm_rules(rules);
-  add_driver_rules(rules);
+  for (const auto add : g_rule_sets) add(rules);
   return rules;
 }
 

@@ -237,7 +237,7 @@ void add_queues(Rules& rules) {
 
 }  // namespace
 
-void add_uverbs_rules(Rules& rules) {
+RULES(uverbs) {
   rules.push_back({"out_words counts only where there is a response",
                    legacy(IB_USER_VERBS_CMD_DEALLOC_PD, ib_uverbs_dealloc_pd{}),
                    legacy(IB_USER_VERBS_CMD_ALLOC_PD, ib_uverbs_alloc_pd{}),

@@ -476,7 +476,7 @@ TEST(Drivers, AreKnownByTheirModules) {
 TEST(Properties, HoldForDamagedCallsOfEveryCommand) {
   std::mt19937 random(GTEST_FLAG_GET(random_seed));
   std::set<std::string> reached;
-  for (int i = 0; i < 20000; ++i) {
+  for (int i = 0; i < 40000; ++i) {
     std::vector<uint8_t> recipe(6 + random() % 48);
     for (uint8_t& byte : recipe) byte = random();
     const Trial trial = try_recipe(recipe);

@@ -5,27 +5,13 @@
 
 #include <cstring>
 
-#include "tests/commands/sweep.h"
+#include "tests/commands/driver_sweep.h"
 
 using namespace commands;
 
 namespace {
 
-constexpr uint32_t kMlx5 = RDMA_DRIVER_MLX5;
-
-// Sweeps the driver data alone: the core request is left defined.
-void sweep_mlx5(uint32_t command, Bytes request, size_t response_size, Bytes data,
-                const Fields& used, Bytes pointed_to = {}) {
-  const Bytes response = {reinterpret_cast<void*>(scratch_response()), response_size};
-  Method method =
-      frame_for_ioctl({command, request, response, data, {response.data + 256, 256}}, kMlx5);
-  Wire wire = {"ioctl", {data, pointed_to}, used.under("mlx5"), [&] { method.send(uverbs_fd()); }};
-  if (data.size <= sizeof(uint64_t)) {
-    wire.regions[0] = method.attribute(UVERBS_ATTR_UHW_IN).data;
-    wire.used = moved(wire.used, data, wire.regions[0].data);
-  }
-  sweep(wire);
-}
+constexpr Vendor kMlx5{RDMA_DRIVER_MLX5, "mlx5"};
 
 }  // namespace
 
@@ -53,15 +39,15 @@ SCENARIO(write, MODIFY_SRQ, rxe) {
 
 SCENARIO(write, GET_CONTEXT, mlx5) {
   mlx5_ib_alloc_ucontext_req_v2 d = {.total_num_bfregs = 16};
-  sweep_mlx5(IB_USER_VERBS_CMD_GET_CONTEXT, ib_uverbs_get_context{}, 8, d,
-             MEMBERS(d, total_num_bfregs, num_low_latency_bfregs, flags, comp_mask, max_cqe_version,
-                     reserved0, reserved1, reserved2, lib_caps));
+  kMlx5.sweep(IB_USER_VERBS_CMD_GET_CONTEXT, ib_uverbs_get_context{}, 8, d,
+              MEMBERS(d, total_num_bfregs, num_low_latency_bfregs, flags, comp_mask,
+                      max_cqe_version, reserved0, reserved1, reserved2, lib_caps));
 }
 
 SCENARIO(write, ALLOC_MW, mlx5) {
   mlx5_ib_alloc_mw d = {};
-  sweep_mlx5(IB_USER_VERBS_CMD_ALLOC_MW, ib_uverbs_alloc_mw{.mw_type = 1}, 8, d,
-             MEMBERS(d, comp_mask, num_klms, reserved1, reserved2));
+  kMlx5.sweep(IB_USER_VERBS_CMD_ALLOC_MW, ib_uverbs_alloc_mw{.mw_type = 1}, 8, d,
+              MEMBERS(d, comp_mask, num_klms, reserved1, reserved2));
 }
 
 SCENARIO(write, CREATE_CQ, mlx5) {
@@ -69,17 +55,17 @@ SCENARIO(write, CREATE_CQ, mlx5) {
   mlx5_ib_create_cq d = {.cqe_size = 64};
   const Fields always =
       MEMBERS(d, buf_addr, db_addr, cqe_size, cqe_comp_en, flags, reserved0, reserved1);
-  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_CQ, r, 8, d, always);
+  kMlx5.sweep(IB_USER_VERBS_CMD_CREATE_CQ, r, 8, d, always);
   d.cqe_comp_en = 1;
   d.flags = MLX5_IB_CREATE_CQ_FLAGS_UAR_PAGE_INDEX;
-  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_CQ, r, 8, d,
-             always + MEMBERS(d, cqe_comp_res_format, uar_page_index));
+  kMlx5.sweep(IB_USER_VERBS_CMD_CREATE_CQ, r, 8, d,
+              always + MEMBERS(d, cqe_comp_res_format, uar_page_index));
 }
 
 SCENARIO(write, RESIZE_CQ, mlx5) {
   mlx5_ib_resize_cq d = {.cqe_size = 64};
-  sweep_mlx5(IB_USER_VERBS_CMD_RESIZE_CQ, ib_uverbs_resize_cq{.cq_handle = kUnseen}, 8, d,
-             MEMBERS(d, buf_addr, cqe_size, reserved0, reserved1));
+  kMlx5.sweep(IB_USER_VERBS_CMD_RESIZE_CQ, ib_uverbs_resize_cq{.cq_handle = kUnseen}, 8, d,
+              MEMBERS(d, buf_addr, cqe_size, reserved0, reserved1));
 }
 
 // create_srq_user asks for the user index unless the SRQ is a basic one.
@@ -87,9 +73,9 @@ SCENARIO(write, CREATE_XSRQ, mlx5) {
   ib_uverbs_create_xsrq r = {.srq_type = IB_UVERBS_SRQT_BASIC};
   mlx5_ib_create_srq d = {};
   const Fields always = MEMBERS(d, buf_addr, db_addr, flags, reserved0, reserved1);
-  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_XSRQ, r, 16, d, always);
+  kMlx5.sweep(IB_USER_VERBS_CMD_CREATE_XSRQ, r, 16, d, always);
   r.srq_type = IB_UVERBS_SRQT_XRC;
-  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_XSRQ, r, 16, d, always + MEMBERS(d, uidx));
+  kMlx5.sweep(IB_USER_VERBS_CMD_CREATE_XSRQ, r, 16, d, always + MEMBERS(d, uidx));
 }
 
 SCENARIO(write, CREATE_QP, mlx5) {
@@ -97,10 +83,10 @@ SCENARIO(write, CREATE_QP, mlx5) {
   mlx5_ib_create_qp d = {};
   const Fields always = MEMBERS(d, buf_addr, db_addr, sq_wqe_count, rq_wqe_count, rq_wqe_shift,
                                 flags, uidx, ece_options, reserved);
-  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d, always);
+  kMlx5.sweep(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d, always);
   r.qp_type = IB_UVERBS_QPT_RAW_PACKET;
   d.flags = MLX5_QP_FLAG_BFREG_INDEX;
-  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d, always + MEMBERS(d, bfreg_index, sq_buf_addr));
+  kMlx5.sweep(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d, always + MEMBERS(d, bfreg_index, sq_buf_addr));
 }
 
 // A DC target has no queues of its own (create_dct).
@@ -108,20 +94,20 @@ SCENARIO(write, CREATE_QP, mlx5_dynamic_connection) {
   const ib_uverbs_create_qp r = {.qp_type = IB_UVERBS_QPT_DRIVER};
   mlx5_ib_create_qp d = {.flags = MLX5_QP_FLAG_TYPE_DCT};
   const Fields always = MEMBERS(d, flags, uidx, ece_options, reserved);
-  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d, always + MEMBERS(d, access_key));
+  kMlx5.sweep(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d, always + MEMBERS(d, access_key));
   d.flags = MLX5_QP_FLAG_TYPE_DCI | MLX5_QP_FLAG_DCI_STREAM;
-  sweep_mlx5(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d,
-             always + MEMBERS(d, buf_addr, db_addr, sq_wqe_count, rq_wqe_count, rq_wqe_shift,
-                              dci_streams.log_num_concurent, dci_streams.log_num_errored));
+  kMlx5.sweep(IB_USER_VERBS_CMD_CREATE_QP, r, 32, d,
+              always + MEMBERS(d, buf_addr, db_addr, sq_wqe_count, rq_wqe_count, rq_wqe_shift,
+                               dci_streams.log_num_concurent, dci_streams.log_num_errored));
 }
 
 SCENARIO(write, EX_CREATE_QP, mlx5_rss) {
   const ib_uverbs_ex_create_qp r = {.qp_type = IB_UVERBS_QPT_RAW_PACKET,
                                     .comp_mask = IB_UVERBS_CREATE_QP_MASK_IND_TABLE};
   mlx5_ib_create_qp_rss d = {.rx_hash_function = MLX5_RX_HASH_FUNC_TOEPLITZ, .rx_key_len = 40};
-  sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_CREATE_QP, r, 40, d,
-             MEMBERS(d, rx_hash_fields_mask, rx_hash_function, rx_key_len, comp_mask, flags) +
-                 Fields("rx_hash_key", Bytes(d.rx_hash_key).first(40)));
+  kMlx5.sweep(kExtended | IB_USER_VERBS_EX_CMD_CREATE_QP, r, 40, d,
+              MEMBERS(d, rx_hash_fields_mask, rx_hash_function, rx_key_len, comp_mask, flags) +
+                  Fields("rx_hash_key", Bytes(d.rx_hash_key).first(40)));
 }
 
 SCENARIO(write, EX_MODIFY_QP, mlx5) {
@@ -133,11 +119,11 @@ SCENARIO(write, EX_MODIFY_QP, mlx5) {
   } extended;
   memcpy(extended.base, &r, sizeof r);
   mlx5_ib_modify_qp d = {};
-  sweep_mlx5(IB_USER_VERBS_CMD_MODIFY_QP, ib_uverbs_modify_qp{.qp_handle = kUnseen}, 0, d,
-             MEMBERS(d, comp_mask, burst_info.reserved, ece_options));
-  sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_QP, extended, 8, d,
-             MEMBERS(d, comp_mask, burst_info.max_burst_sz, burst_info.typical_pkt_sz,
-                     burst_info.reserved, ece_options));
+  kMlx5.sweep(IB_USER_VERBS_CMD_MODIFY_QP, ib_uverbs_modify_qp{.qp_handle = kUnseen}, 0, d,
+              MEMBERS(d, comp_mask, burst_info.reserved, ece_options));
+  kMlx5.sweep(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_QP, extended, 8, d,
+              MEMBERS(d, comp_mask, burst_info.max_burst_sz, burst_info.typical_pkt_sz,
+                      burst_info.reserved, ece_options));
 }
 
 SCENARIO(write, CREATE_WQ, mlx5) {
@@ -145,18 +131,18 @@ SCENARIO(write, CREATE_WQ, mlx5) {
   mlx5_ib_create_wq d = {};
   const Fields always =
       MEMBERS(d, buf_addr, db_addr, rq_wqe_count, rq_wqe_shift, user_index, flags, comp_mask);
-  sweep_mlx5(command, ib_uverbs_ex_create_wq{}, 24, d, always);
+  kMlx5.sweep(command, ib_uverbs_ex_create_wq{}, 24, d, always);
   d.comp_mask = MLX5_IB_CREATE_WQ_STRIDING_RQ;
-  sweep_mlx5(command, ib_uverbs_ex_create_wq{}, 24, d,
-             always + MEMBERS(d, single_stride_log_num_of_bytes, single_wqe_log_num_of_strides,
-                              two_byte_shift_en));
+  kMlx5.sweep(command, ib_uverbs_ex_create_wq{}, 24, d,
+              always + MEMBERS(d, single_stride_log_num_of_bytes, single_wqe_log_num_of_strides,
+                               two_byte_shift_en));
 }
 
 SCENARIO(write, MODIFY_WQ, mlx5) {
   mlx5_ib_modify_wq d = {};
-  sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_WQ,
-             ib_uverbs_ex_modify_wq{.attr_mask = 1, .wq_handle = kUnseen}, 0, d,
-             MEMBERS(d, comp_mask, reserved));
+  kMlx5.sweep(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_WQ,
+              ib_uverbs_ex_modify_wq{.attr_mask = 1, .wq_handle = kUnseen}, 0, d,
+              MEMBERS(d, comp_mask, reserved));
 }
 
 // The descriptions are fetched only for a rule that counts (mlx5_ib_flow_counters_set_data).
@@ -178,12 +164,12 @@ SCENARIO(write, CREATE_FLOW, mlx5) {
     } data;
   } d = {1, 0, {address_of(description), 1}};
   const uint32_t command = kExtended | IB_USER_VERBS_EX_CMD_CREATE_FLOW;
-  sweep_mlx5(command, r, 8, d,
-             MEMBERS(d, ncounters_data, data.counters_data, data.ncounters) +
-                 MEMBERS(description, description, index).under("data.counters_data"),
-             description);
+  kMlx5.sweep(command, r, 8, d,
+              MEMBERS(d, ncounters_data, data.counters_data, data.ncounters) +
+                  MEMBERS(description, description, index).under("data.counters_data"),
+              description);
   r.spec_type = IBV_FLOW_SPEC_ACTION_TAG;
-  sweep_mlx5(command, r, 8, d, MEMBERS(d, ncounters_data));
+  kMlx5.sweep(command, r, 8, d, MEMBERS(d, ncounters_data));
 }
 
 // These handlers want whatever they do not know to be zero (ib_is_udata_cleared).
@@ -192,16 +178,16 @@ CASES(driver_tails) {
     struct {
       uint64_t tail[2];
     } d = {};
-    sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_QUERY_DEVICE, ib_uverbs_ex_query_device{},
-               sizeof(ib_uverbs_ex_query_device_resp), d, MEMBERS(d, tail));
+    kMlx5.sweep(kExtended | IB_USER_VERBS_EX_CMD_QUERY_DEVICE, ib_uverbs_ex_query_device{},
+                sizeof(ib_uverbs_ex_query_device_resp), d, MEMBERS(d, tail));
   });
   add_scenario("write", "MODIFY_WQ", "mlx5_surplus", [] {
     struct {
       uint32_t comp_mask, reserved;
       uint64_t tail;
     } d = {};
-    sweep_mlx5(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_WQ,
-               ib_uverbs_ex_modify_wq{.attr_mask = 1, .wq_handle = kUnseen}, 0, d,
-               MEMBERS(d, comp_mask, reserved, tail));
+    kMlx5.sweep(kExtended | IB_USER_VERBS_EX_CMD_MODIFY_WQ,
+                ib_uverbs_ex_modify_wq{.attr_mask = 1, .wq_handle = kUnseen}, 0, d,
+                MEMBERS(d, comp_mask, reserved, tail));
   });
 }

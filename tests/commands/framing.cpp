@@ -197,11 +197,11 @@ CASE(unknown_driver_data_is_checked_whole) {
   const ib_uverbs_resize_cq r = {.cq_handle = kUnseen};
   uint64_t data[3] = {};
   const WriteCommand command = {IB_USER_VERBS_CMD_RESIZE_CQ, r, scratch(8), data};
-  send_command(uverbs_fd(), Route::invoke_write, command, RDMA_DRIVER_EFA);
+  send_command(uverbs_fd(), Route::invoke_write, command, RDMA_DRIVER_NES);
   CHECK_EQ(error_count(), 0);
   poison(Bytes(data).from(sizeof data - 1));
   expect_report("uverbs(RESIZE_CQ.driver_data)", "undecoded");
-  send_command(uverbs_fd(), Route::invoke_write, command, RDMA_DRIVER_EFA);
+  send_command(uverbs_fd(), Route::invoke_write, command, RDMA_DRIVER_NES);
 }
 
 // It may be an output, so its buffer is left alone.

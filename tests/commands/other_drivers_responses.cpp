@@ -3,7 +3,7 @@
 #include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/rdma_user_rxe.h>
 
-#include "tests/commands/accepting_device.h"
+#include "tests/commands/driver_sweep.h"
 #include "tests/commands/output.h"
 
 using namespace commands;
@@ -12,33 +12,17 @@ namespace {
 
 constexpr size_t kRoomy = 256;
 
-// Stores a value as the kernel would, unseen by Memcheck.
-void answer(Bytes where, uint32_t value) {
-  memcpy(where.data, &value, sizeof value);
-  poison(where.first(sizeof value));
-}
-
-void expect_driver_wrote(uint32_t driver, uint32_t command, Bytes request, size_t core_size,
-                         size_t written, Bytes driver_request = {}) {
-  Output core, data;
-  send_accepted({command, request, core.first(core_size), driver_request, data.first(kRoomy)},
-                driver);
-  core.check_written(core_size);
-  data.check_written(written);
-}
+constexpr Vendor kMlx5{RDMA_DRIVER_MLX5, "mlx5"}, kRxe{RDMA_DRIVER_RXE, "rxe"};
 
 }  // namespace
 
 CASE(response_of_mlx5) {
-  constexpr uint32_t kMlx5 = RDMA_DRIVER_MLX5;
-  expect_driver_wrote(kMlx5, IB_USER_VERBS_CMD_ALLOC_PD, ib_uverbs_alloc_pd{}, 4, 4);
-  expect_driver_wrote(kMlx5, IB_USER_VERBS_CMD_CREATE_CQ, ib_uverbs_create_cq{}, 8, 4,
-                      mlx5_ib_create_cq{});
-  expect_driver_wrote(kMlx5, IB_USER_VERBS_CMD_CREATE_SRQ, ib_uverbs_create_srq{}, 16,
-                      sizeof(mlx5_ib_create_srq_resp), mlx5_ib_create_srq{});
-  expect_driver_wrote(kMlx5, IB_USER_VERBS_CMD_CREATE_QP,
-                      ib_uverbs_create_qp{.qp_type = IB_UVERBS_QPT_RC}, 32,
-                      sizeof(mlx5_ib_create_qp_resp), mlx5_ib_create_qp{});
+  kMlx5.expect_wrote(IB_USER_VERBS_CMD_ALLOC_PD, ib_uverbs_alloc_pd{}, 4, 4);
+  kMlx5.expect_wrote(IB_USER_VERBS_CMD_CREATE_CQ, ib_uverbs_create_cq{}, 8, 4, mlx5_ib_create_cq{});
+  kMlx5.expect_wrote(IB_USER_VERBS_CMD_CREATE_SRQ, ib_uverbs_create_srq{}, 16,
+                     sizeof(mlx5_ib_create_srq_resp), mlx5_ib_create_srq{});
+  kMlx5.expect_wrote(IB_USER_VERBS_CMD_CREATE_QP, ib_uverbs_create_qp{.qp_type = IB_UVERBS_QPT_RC},
+                     32, sizeof(mlx5_ib_create_qp_resp), mlx5_ib_create_qp{});
 }
 
 CASE(response_of_mlx5_to_query_device_ends_at_its_response_length) {
@@ -64,14 +48,12 @@ CASE(response_to_a_firmware_command_is_whole) {
 }
 
 CASE(response_of_rxe) {
-  constexpr uint32_t kRxe = RDMA_DRIVER_RXE;
-  expect_driver_wrote(kRxe, IB_USER_VERBS_CMD_ALLOC_PD, ib_uverbs_alloc_pd{}, 4, 0);
-  expect_driver_wrote(kRxe, IB_USER_VERBS_CMD_CREATE_AH, ib_uverbs_create_ah{}, 4, 4);
-  expect_driver_wrote(kRxe, IB_USER_VERBS_CMD_CREATE_CQ, ib_uverbs_create_cq{}, 8, sizeof(mminfo));
-  expect_driver_wrote(kRxe, IB_USER_VERBS_CMD_CREATE_SRQ, ib_uverbs_create_srq{}, 16,
-                      sizeof(mminfo) + 4);
-  expect_driver_wrote(kRxe, IB_USER_VERBS_CMD_CREATE_QP,
-                      ib_uverbs_create_qp{.qp_type = IB_UVERBS_QPT_RC}, 32, 2 * sizeof(mminfo));
+  kRxe.expect_wrote(IB_USER_VERBS_CMD_ALLOC_PD, ib_uverbs_alloc_pd{}, 4, 0);
+  kRxe.expect_wrote(IB_USER_VERBS_CMD_CREATE_AH, ib_uverbs_create_ah{}, 4, 4);
+  kRxe.expect_wrote(IB_USER_VERBS_CMD_CREATE_CQ, ib_uverbs_create_cq{}, 8, sizeof(mminfo));
+  kRxe.expect_wrote(IB_USER_VERBS_CMD_CREATE_SRQ, ib_uverbs_create_srq{}, 16, sizeof(mminfo) + 4);
+  kRxe.expect_wrote(IB_USER_VERBS_CMD_CREATE_QP, ib_uverbs_create_qp{.qp_type = IB_UVERBS_QPT_RC},
+                    32, 2 * sizeof(mminfo));
 }
 
 // rxe_srq_from_attr writes through a pointer in the request, and only when it resizes.
@@ -88,7 +70,8 @@ CASE(response_of_rxe_to_modify_srq) {
 }
 
 CASE(response_of_an_unknown_driver_is_its_declared_length) {
-  expect_driver_wrote(RDMA_DRIVER_EFA, IB_USER_VERBS_CMD_ALLOC_PD, ib_uverbs_alloc_pd{}, 4, kRoomy);
+  Vendor{RDMA_DRIVER_NES, ""}.expect_wrote(IB_USER_VERBS_CMD_ALLOC_PD, ib_uverbs_alloc_pd{}, 4,
+                                           kRoomy);
 }
 
 // The one core response that is not filled out with zeros (ib_uverbs_poll_cq).

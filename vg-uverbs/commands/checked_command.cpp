@@ -10,16 +10,40 @@
 #include "vg-uverbs/rules/rules.h"
 
 namespace uverbscheck {
+namespace {
+
+// Whether the kernel reads any of the range as a part of the request.
+bool overlaps_input(const abi_model::Call& call, ModelHost& host, Range range) {
+  struct Inputs final : abi_model::Observer {
+    void command(const abi_model::CommandSeen& /*command*/) override {}
+    void field(const abi_model::Field& /*field*/) override {}
+    bool buffer(const abi_model::Field& bytes, abi_model::Direction direction) override {
+      overlap |= direction == abi_model::Direction::In &&
+                 range.overlap({bytes.address, bytes.size}).size != 0;
+      return false;
+    }
+    Range range;
+    bool overlap = false;
+  } inputs;
+  inputs.range = range;
+  abi_model::Pending unused;
+  abi_model::walk_request(call, host, inputs, unused);
+  return inputs.overlap;
+}
+
+}  // namespace
 
 void CheckedCommand::begin(ThreadId tid, int fd, const File& file, abi_model::Route route,
                            Range buffer) {
   call_ = {tid, fd, file.id, latest_serial(), {}};
   request_ = buffer;
   unknown_attributes_ = 0;
+  has_undecoded_driver_data_ = false;
+  open_ended_ = {};
   judge_.begin();
   keeper_.begin();
   ModelHost host(file.id);
-  const abi_model::Call call{route, buffer.start, buffer.size, file.driver};
+  const abi_model::Call call{route, buffer.start, buffer.size, file.driver, file.context};
   if (clo.trace) trace_request(fd, call, host);
   if (explain::is_on()) {
     values_.clear();
@@ -27,6 +51,7 @@ void CheckedCommand::begin(ThreadId tid, int fd, const File& file, abi_model::Ro
   }
   abi_model::walk_request(call, host, *this, pending_);
   if (Qp* qp = qp_being_changed()) qp->is_being_changed = true;
+  if (open_ended_.size && !overlaps_input(call, host, open_ended_)) marks_.mark(open_ended_);
 }
 
 // Counting here rather than in begin() keeps a restarted call from counting twice.
@@ -36,8 +61,15 @@ void CheckedCommand::finish(int error) {
   ModelHost host(call_.file);
   if (clo.trace) trace_response(call_.command, pending_, error, host);
   if (Qp* qp = qp_being_changed()) qp->is_being_changed = false;
-  const File* file = known_file_behind(call_.fd);
-  if (error && file && file->id == call_.file) {
+  File* file = file_if_open();
+  if (has_undecoded_driver_data_) count_undecoded_driver_data(pending_.call.driver, file);
+  // The kernel has checked the ioctl's word for the driver, which beats a guess from sysfs.
+  if (!error && file &&
+      (file->driver == abi_model::Driver::Unknown ||
+       call_.command.effect == abi_model::Effect::StartsContext)) {
+    file->driver = pending_.call.driver;
+  }
+  if (error && file) {
     explain::on_command_refused(call_.tid, *file, {call_.command, pending_, values_, host}, error);
   }
   const bool keeps_settings = !error && explain::is_on();
@@ -59,6 +91,11 @@ Qp* CheckedCommand::qp_being_changed() const {
                                                          : nullptr;
 }
 
+File* CheckedCommand::file_if_open() const {
+  File* file = known_file_behind(call_.fd);
+  return file && file->id == call_.file ? file : nullptr;
+}
+
 void CheckedCommand::command(const abi_model::CommandSeen& command) {
   call_.command = command;
 }
@@ -73,6 +110,14 @@ void CheckedCommand::field(const Field& field) {
 
 void CheckedCommand::unknown_attribute(uint16_t /*id*/) {
   ++unknown_attributes_;
+}
+
+void CheckedCommand::undecoded_driver_data(abi_model::Driver /*driver*/) {
+  has_undecoded_driver_data_ = true;
+}
+
+void CheckedCommand::open_ended_output(abi_model::Address address, uint64_t size) {
+  open_ended_ = {address, size};
 }
 
 void CheckedCommand::handle_used(const Field& field, ObjectKind kind, uint32_t handle) {
@@ -100,6 +145,10 @@ void CheckedCommand::changed(ObjectKind kind, uint32_t handle, const ObjectFacts
 
 void CheckedCommand::destroyed(ObjectKind kind, uint32_t handle) {
   ObjectKeeper::destroyed(call_, kind, handle);
+}
+
+void CheckedCommand::context_described(const abi_model::ContextFacts& facts) {
+  if (File* file = file_if_open()) file->context = facts;
 }
 
 void CheckedCommand::event_taken(uint64_t uid, uint32_t type) {

@@ -33,6 +33,14 @@ void print_failures() {
 
 }  // namespace
 
+void count_undecoded_driver_data(abi_model::Driver driver, const File* file) {
+  if (g_summary.undecoded_driver_data++ > 0) return;
+  VG_(umsg)
+  ("Warning: the driver of %s (id %u) is unknown, so its driver data is not decoded\n",
+   file && *file->device_name ? file->device_name : "a device", static_cast<UInt>(driver));
+  VG_(umsg)(" Requests' driver data is checked whole, and responses' counts as written\n\n");
+}
+
 void print_text_summary() {
   if (const UInt errors = error_count().before_exec) {
     VG_(umsg)("Errors before this process's exec: %u, which --error-exitcode counts too\n", errors);
@@ -41,6 +49,9 @@ void print_text_summary() {
   VG_(umsg)
   ("RDMA commands: %llu decoded, %llu not decoded, %llu unknown ioctl attributes\n",
    g_summary.decoded, g_summary.undecoded, g_summary.unknown_attributes);
+  if (g_summary.undecoded_driver_data > 0) {
+    VG_(umsg)("RDMA driver data: not decoded in %llu commands\n", g_summary.undecoded_driver_data);
+  }
   if (const char* mode = mode_names[static_cast<int>(remote_writes())].text) {
     VG_(umsg)("RDMA remote writes: %s\n", mode);
   }
@@ -61,6 +72,7 @@ void print_xml_summary() {
   number("decoded", g_summary.decoded);
   number("undecoded", g_summary.undecoded);
   number("unknown_attributes", g_summary.unknown_attributes);
+  number("undecoded_driver_data", g_summary.undecoded_driver_data);
   VG_(printf_xml)
   ("  <remote_writes>%s</remote_writes>\n", mode_names[static_cast<int>(remote_writes())].xml);
   if (const char* caveat = remote_writes_caveat(); *caveat) {

@@ -37,7 +37,10 @@ void begin_command(ThreadId tid, int fd, const File& file, Route route, Range bu
 
 void drop_commands(ThreadId tid) {
   List<CheckedCommand>& commands = g_commands_in_flight[tid];
-  while (commands.first()) g_spare_commands.append(commands.remove(commands.first()));
+  while (CheckedCommand* command = commands.first()) {
+    command->end();
+    g_spare_commands.append(commands.remove(command));
+  }
 }
 
 void begin_write(ThreadId tid, int fd, Range buffer) {

@@ -15,6 +15,7 @@ struct File {
   // For the event kinds, that of the uverbs file which made them.
   FileId id;
   abi_model::Driver driver;
+  abi_model::ContextFacts context;
   UInt exchange_version;
   bool gives_reasons;
   char device_name[sizeof Node::name];

@@ -32,10 +32,14 @@ bool gives_reasons(const Line& directory) {
 }
 
 Driver driver_of(const char* sysfs, const Line& directory, const char* name) {
-  // Only rxe has `parent`. On older kernels its `device` is the network card, so this goes first.
+  // On older kernels a software device's `device` is its network card, so these two go first.
+  // Only rxe has `parent`.
   if (*first_line_of(Line().add("%s/class/infiniband/%s/parent", sysfs, name)).c_str()) {
     return Driver::Rxe;
   }
+  const Line description =
+      first_line_of(Line().add("%s/class/infiniband/%s/node_desc", sysfs, name));
+  if (VG_STREQ(description.c_str(), "Software iWARP stack")) return Driver::Siw;
   char target[256] = {};
   VG_(readlink)(Line(directory).add("/device/driver").c_str(), target, sizeof target - 1);
   return abi_model::driver_named(VG_(basename)(target));

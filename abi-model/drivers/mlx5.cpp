@@ -1,5 +1,5 @@
 // What mlx5 reads and writes beside the core's structs and attributes.
-#include "abi-model/commands/mlx5_layouts.h"
+#include "abi-model/drivers/mlx5_layouts.h"
 
 namespace abi_model {
 namespace {
@@ -213,6 +213,29 @@ constexpr MethodExtension kExtensions[] = {
 
 }  // namespace
 
-constinit const DriverModel kMlx5{Driver::Mlx5, "mlx5", kData, kExtensions};
+using enum DriverCall;
+constinit const DriverModel kMlx5{
+    .id = Driver::Mlx5,
+    .name = "mlx5",
+    .parents = {"mlx5"},
+    .data = kData,
+    .without_data = {ModifySrq, RegMr, ReregMr, AllocXrcd, Destroy},
+    .extensions = kExtensions,
+    .methods = &kMlx5Methods,
+    .objects = &kMlx5Object,
+    .headers = {"mlx5-abi.h", "mlx5_user_ioctl_cmds.h", "mlx5_user_ioctl_verbs.h"},
+    .left_out = {// IPsec offload, whose handlers were removed.
+                 "MLX5_IB_ATTR_CREATE_FLOW_ACTION_FLAGS",
+                 // Flags that are named like attributes.
+                 "MLX5_IB_ATTR_CREATE_FLOW_FLAGS_DEFAULT_MISS",
+                 "MLX5_IB_ATTR_CREATE_FLOW_FLAGS_DROP",
+                 // Events, which come by read().
+                 "mlx5_ib_uapi_devx_async_cmd_hdr", "mlx5_ib_uapi_devx_async_event_hdr",
+                 // An early version, walked as the first bytes of today's struct.
+                 "mlx5_ib_alloc_ucontext_req",
+                 // Opaque, and checked whole.
+                 "mlx5_ib_match_params",
+                 // Shared memory, which no system call carries.
+                 "mlx5_ib_clock_info"}};
 
 }  // namespace abi_model

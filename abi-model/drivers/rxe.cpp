@@ -36,6 +36,17 @@ constexpr DriverData kData[] = {
 
 }  // namespace
 
-constinit const DriverModel kRxe{Driver::Rxe, "rxe", kData};
+using enum DriverCall;
+constinit const DriverModel kRxe{
+    .id = Driver::Rxe,
+    .name = "rxe",
+    .parents = {"rxe", "rdma_rxe"},
+    .data = kData,
+    .without_data = {AllocContext, QueryDevice, AllocPd, AllocMw, ModifyQp, CreateWq, ModifyWq,
+                     CreateIndirectionTable, CreateFlow, RegMr, ReregMr, AllocXrcd, Destroy},
+    .headers = {"rdma_user_rxe.h"},
+    // Shared memory, which no system call carries.
+    .left_out = {"rxe_av", "rxe_dma_info", "rxe_gid", "rxe_global_route", "rxe_queue_buf",
+                 "rxe_recv_wqe", "rxe_send_wqe", "rxe_send_wr", "rxe_sge"}};
 
 }  // namespace abi_model

@@ -1,5 +1,5 @@
 // mlx5's own ioctl methods. Firmware commands and match values are opaque, and checked whole.
-#include "abi-model/commands/mlx5_layouts.h"
+#include "abi-model/drivers/mlx5_layouts.h"
 
 namespace abi_model {
 namespace {

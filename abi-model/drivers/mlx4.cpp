@@ -81,6 +81,15 @@ constexpr DriverData kData[] = {
 
 }  // namespace
 
-constinit const DriverModel kMlx4{Driver::Mlx4, "mlx4", kData};
+using enum DriverCall;
+constinit const DriverModel kMlx4{
+    .id = Driver::Mlx4,
+    .name = "mlx4",
+    .parents = {"mlx4"},
+    .data = kData,
+    .without_data = {AllocMw, CreateAh, ModifyQp, ModifySrq, RegMr, ReregMr, AllocXrcd, Destroy},
+    .headers = {"mlx4-abi.h"},
+    // An early version, walked as the first bytes of today's struct.
+    .left_out = {"mlx4_ib_alloc_ucontext_resp_v3"}};
 
 }  // namespace abi_model
