@@ -81,6 +81,8 @@ enum class ObjectKind : uint8_t {
   Dm,
   Counters,
   FlowAction,
+  DmaHandle,
+  CompCounter,
   DriverObject,
   CompChannel,
   AsyncEventFile,

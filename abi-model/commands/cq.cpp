@@ -22,6 +22,10 @@ constexpr Layout kCompletion{"ib_uverbs_wc", {
 
 constexpr Member kCqHandle = u32("cq_handle").handle(Kind::Cq);
 
+constexpr Member own_buffer(const Member& member) {
+  return member.since("6.17").in("uverbs_create_cq_get_buffer_desc");
+}
+
 constexpr Command kCommands[] = {
     {.form = Form::Legacy, .opcode = 17, .name = "CREATE_COMP_CHANNEL",
      .handler = "ib_uverbs_create_comp_channel",
@@ -74,7 +78,10 @@ constexpr Command kCommands[] = {
          input(2, user_handle()), object(3, u64("comp_channel").handle(Kind::CompChannel)),
          input(4, u32("comp_vector")), input(5, u32("flags").named(kCqFlags).as(Var::CqFlags)),
          output(6, u32("resp_cqe").as(Var::CqSize)),
-         object(7, u64("event_fd").handle(Kind::AsyncEventFile))}},
+         object(7, u64("event_fd").handle(Kind::AsyncEventFile)),
+         input(8, own_buffer(u64("buffer_va").hex())), input(9, own_buffer(u64("buffer_length"))),
+         object(10, own_buffer(u64("buffer_fd"))), input(11, own_buffer(u64("buffer_offset"))),
+         input(12, umem("buf_umem").since("7.2"))}},
 
     {.form = Form::Method, .opcode = 1, .name = "CQ_DESTROY", .handler = "UVERBS_METHOD_CQ_DESTROY",
      .object = kObject.value("CQ"), .prefix = "UVERBS_ATTR_DESTROY_CQ_",

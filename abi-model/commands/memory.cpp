@@ -115,6 +115,18 @@ constexpr Command kCommands[] = {
          output(7, u32("resp_lkey").hex().as(Var::Lkey)),
          output(8, u32("resp_rkey").hex().as(Var::Rkey))}},
 
+    // The kernel wants iova, and either addr or both fd and fd_offset.
+    {.form = Form::Method, .opcode = 5, .name = "REG_MR", .handler = "UVERBS_METHOD_REG_MR",
+     .driver_call = DriverCall::RegMr, .since = "6.17", .object = kMr,
+     .prefix = "UVERBS_ATTR_REG_MR_",
+     .attributes = {
+         new_object(0, u64("handle").creates(Kind::Mr)), object(1, kPdAttribute),
+         object(2, u64("dma_handle").handle(Kind::DmaHandle)),
+         input(3, u64("iova").hex().as(Var::Iova)), input(4, u64("addr").hex().as(Var::Start)),
+         input(5, u64("length").as(Var::Length)), input(6, kAccessFlags), object(7, u64("fd")),
+         input(8, u64("fd_offset")), output(9, u32("resp_lkey").hex().as(Var::Lkey)),
+         output(10, u32("resp_rkey").hex().as(Var::Rkey))}},
+
     {.form = Form::Method, .opcode = 0, .name = "DM_ALLOC", .handler = "UVERBS_METHOD_DM_ALLOC",
      .object = kObject.value("DM"), .prefix = "UVERBS_ATTR_ALLOC_DM_",
      .attributes = {new_object(0, u64("handle").creates(Kind::Dm)),

@@ -21,6 +21,18 @@ inline constexpr Layout kAhAttr{"ib_uverbs_ah_attr", {
 inline constexpr Layout kSge{"ib_uverbs_sge", {
     u64("addr").hex(), u32("length"), u32("lkey").hex()}};
 
+inline constexpr Symbols kBufferType{"IB_UVERBS_BUFFER_TYPE_", Symbols::Values, {
+    {"DMABUF", 0}, {"VA", 1}}};
+
+// The payload of a UMEM attribute. Every optional flag is masked off.
+inline constexpr Layout kBufferDescriptor{"ib_uverbs_buffer_desc", {
+    u32("type").named(kBufferType), s32("fd").when(is("type", kBufferType("DMABUF"))),
+    u32("flags").zero(), u32("optional_flags").unread(), u64("addr").hex(), u64("length")}};
+
+constexpr Member umem(const char* name) {
+  return nested(name, kBufferDescriptor).in("ib_umem_get_desc");
+}
+
 // Members that several structs have in a row.
 inline constexpr Layout kQpLimits{nullptr, {
     u32("max_send_wr").as(Var::SendDepth), u32("max_recv_wr"), u32("max_send_sge"),

@@ -67,7 +67,8 @@ inline constexpr Condition kRobustUdata = has(Var::CoreSupport, kCoreSupport("RO
 inline constexpr Symbols kObject{"UVERBS_OBJECT_", Symbols::Values, {
     {"DEVICE", 0}, {"PD", 1}, {"COMP_CHANNEL", 2}, {"CQ", 3}, {"QP", 4}, {"SRQ", 5}, {"AH", 6},
     {"MR", 7}, {"MW", 8}, {"FLOW", 9}, {"XRCD", 10}, {"RWQ_IND_TBL", 11}, {"WQ", 12},
-    {"FLOW_ACTION", 13}, {"DM", 14}, {"COUNTERS", 15}, {"ASYNC_EVENT", 16}}};
+    {"FLOW_ACTION", 13}, {"DM", 14}, {"COUNTERS", 15}, {"ASYNC_EVENT", 16}, {"DMAH", 17},
+    {"DMABUF", 18}, {"COMP_CNTR", 19}}};
 // clang-format on
 
 }  // namespace abi_model

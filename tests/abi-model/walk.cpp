@@ -35,6 +35,8 @@ std::string object_text(ObjectKind kind, uint32_t handle) {
                                     "Dm",
                                     "Counters",
                                     "FlowAction",
+                                    "DmaHandle",
+                                    "CompCounter",
                                     "DriverObject",
                                     "CompChannel",
                                     "AsyncEventFile",

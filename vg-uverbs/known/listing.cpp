@@ -65,6 +65,8 @@ const char* kind_name(ObjectKind kind) {
     case ObjectKind::RwqIndTbl: return "indirection table";
     case ObjectKind::Dm: return "device memory";
     case ObjectKind::Counters: return "counter set";
+    case ObjectKind::DmaHandle: return "DMA handle";
+    case ObjectKind::CompCounter: return "completion counter";
     case ObjectKind::FlowAction: return "flow action";
     case ObjectKind::DriverObject: return "driver object";
     case ObjectKind::CompChannel: return "completion channel";
