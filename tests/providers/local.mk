@@ -1,0 +1,28 @@
+check_PROGRAMS += tests/providers/mock-kernel
+tests_providers_mock_kernel_SOURCES = \
+  tests/providers/kernel/call.cpp tests/providers/kernel/call.h \
+  tests/providers/kernel/commands.cpp \
+  tests/providers/kernel/device.cpp tests/providers/kernel/device.h \
+  tests/providers/kernel/discovery.h \
+  tests/providers/kernel/driver.h \
+  tests/providers/kernel/main.cpp \
+  tests/providers/kernel/methods.cpp \
+  tests/providers/kernel/netlink.cpp \
+  tests/providers/kernel/objects.cpp \
+  tests/providers/kernel/supervisor.cpp tests/providers/kernel/supervisor.h \
+  tests/providers/kernel/sysfs.cpp \
+  tests/providers/kernel/drivers/efa.cpp \
+  tests/providers/kernel/drivers/irdma.cpp \
+  tests/providers/kernel/drivers/mlx5.cpp \
+  verbs-runtime/launcher/process_memory.cpp verbs-runtime/launcher/trapped_call.cpp
+tests_providers_mock_kernel_CXXFLAGS = $(RUNTIME_CXXFLAGS) -pthread
+tests_providers_mock_kernel_LDADD = verbs-runtime/libruntime.a $(SECCOMP_LIBS) $(LIBNL_LIBS)
+
+check_PROGRAMS += tests/providers/cases
+tests_providers_cases_SOURCES = tests/providers/devices.cpp tests/providers/devices.h
+tests_providers_cases_CXXFLAGS = $(CASES_CXXFLAGS)
+tests_providers_cases_LDADD = $(CASES_LIBS)
+
+tests/providers/%.o: override CXXFLAGS += -O0
+
+EXTRA_DIST += tests/providers/__init__.py tests/providers/mock.py
