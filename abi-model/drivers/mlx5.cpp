@@ -15,18 +15,21 @@ constexpr Symbols kQpFlags{"MLX5_QP_FLAG_", Symbols::Flags, {
     {"TIR_ALLOW_SELF_LB_UC", 1 << 6}, {"TIR_ALLOW_SELF_LB_MC", 1 << 7},
     {"ALLOW_SCATTER_CQE", 1 << 8}, {"PACKET_BASED_CREDIT_MODE", 1 << 9},
     {"UAR_PAGE_INDEX", 1 << 10}, {"DCI_STREAM", 1 << 11}}};
+constexpr Symbols kModifyMask{"MLX5_IB_MODIFY_QP_", Symbols::Flags, {{"OOO_DP", 1}}};
 constexpr Symbols kWqMask{"MLX5_IB_CREATE_WQ_", Symbols::Flags, {{"STRIDING_RQ", 1}}};
 
 constexpr Member kBuffer = u64("buf_addr").hex();
 constexpr Member kDoorbell = u64("db_addr").hex();
+constexpr Member kOwnDoorbell = umem("dbr_buf_umem").in("mlx5_ib_db_map_user");
 
 constexpr Layout kContext{"mlx5_ib_alloc_ucontext_resp", {
     u32("qp_tab_size"), u32("bf_reg_size"), u32("tot_bfregs"), u32("cache_line_size"),
     u16("max_sq_desc_sz"), u16("max_rq_desc_sz"), u32("max_send_wqebb"), u32("max_recv_wr"),
     u32("max_srq_recv_wr"), u16("num_ports"), u16("flow_action_flags").hex(),
-    nested("", kResponseHead), u8("cqe_version"), u8("cmds_supp_uhw").hex(), u8("eth_min_inline"),
-    u8("clock_info_versions").hex(), u64("hca_core_clock_offset"), u32("log_uar_size"),
-    u32("num_uars_per_page"), u32("num_dyn_bfregs"), u32("dump_fill_mkey").hex()}};
+    u32("comp_mask").hex().as(Var::ContextVersion), u32("response_length"), u8("cqe_version"),
+    u8("cmds_supp_uhw").hex(), u8("eth_min_inline"), u8("clock_info_versions").hex(),
+    u64("hca_core_clock_offset"), u32("log_uar_size"), u32("num_uars_per_page"),
+    u32("num_dyn_bfregs"), u32("dump_fill_mkey").hex().as(Var::ContextAnswer)}};
 
 constexpr Member kQpTypes = u32("supported_qpts").hex();
 constexpr Layout kTsoCaps{"mlx5_ib_tso_caps", {u32("max_tso"), kQpTypes}};
@@ -98,6 +101,11 @@ constexpr DriverData kData[] = {
     {.call = DriverCall::AllocPd, .handler = "mlx5_ib_alloc_pd",
      .response = {"mlx5_ib_alloc_pd_resp", {u32("pdn")}}},
 
+    // A dma-buf's handler looks for an attribute whose id, in REG_MR, is that of driver data.
+    {.call = DriverCall::RegMr, .handler = "mlx5_ib_reg_user_mr_dmabuf",
+     .condition = !given(Var::Start),
+     .request = {nullptr, {u64("access_flags").hex().since("6.17")}}},
+
     // The response's struct is private to the driver.
     {.call = DriverCall::AllocMw, .handler = "mlx5_ib_alloc_mw",
      .request = {"mlx5_ib_alloc_mw", {
@@ -162,7 +170,7 @@ constexpr DriverData kData[] = {
 
     {.call = DriverCall::ModifyQp, .handler = "mlx5_ib_modify_qp",
      .request = {"mlx5_ib_modify_qp", {
-         u32("comp_mask").zero(), nested("burst_info", kBurst),
+         u32("comp_mask").named(kModifyMask), nested("burst_info", kBurst),
          u32("ece_options").hex().when(!is(Var::SubjectQpType, kQpType("RAW_PACKET")))
              .in("__mlx5_ib_modify_qp")}},
      .copy = DriverData::ThenZeros,
@@ -202,7 +210,11 @@ constexpr MethodExtension kExtensions[] = {
     {"QUERY_CONTEXT", "mlx5_ib_query_ucontext", "MLX5_IB_ATTR_QUERY_CONTEXT_",
      {output(0x1000, nested("resp_uctx", kContext), Extent::Filled)}},
     {"CQ_CREATE", "create_cq_user", "MLX5_IB_ATTR_CREATE_CQ_",
-     {input(0x1002, u32("uar_index").as(Var::UarIndex))}},
+     {input(0x1002, u32("uar_index").as(Var::UarIndex)), input(0x1003, kOwnDoorbell.since("7.2"))}},
+    {"QP_CREATE", "_create_user_qp", "MLX5_IB_ATTR_CREATE_QP_",
+     {input(0x1002, kOwnDoorbell.since("7.2"))}},
+    {"SRQ_CREATE", "create_srq_user", "MLX5_IB_ATTR_CREATE_SRQ_",
+     {input(0x1002, kOwnDoorbell.since("7.3"))}},
     {"DM_ALLOC", "mlx5_ib_alloc_dm", "MLX5_IB_ATTR_ALLOC_DM_",
      {output(0x1000, u64("resp_start_offset").hex()), output(0x1001, u16("resp_page_index")),
       input(0x1002, u64("req_type"))}},

@@ -126,7 +126,7 @@ constexpr Command kCommands[] = {
          new_object(0x1000, u64("create_handle").creates(Kind::DriverObject)),
          input(0x1001, opaque("match_mask")), enum_input(0x1002, u16("flow_type")),
          input(0x1003, u8("match_criteria").hex()), input(0x1004, u32("flow_flags").hex()),
-         input(0x1005, u64("ft_type"))}},
+         input(0x1005, u64("ft_type")), input(0x1006, u32("ib_port").since("6.15"))}},
 
     {.form = Form::Method, .opcode = 0x1001, .name = "MLX5_FLOW_MATCHER_DESTROY",
      .handler = "flow_matcher_cleanup",
@@ -193,7 +193,7 @@ constexpr Command kCommands[] = {
      .prefix = "MLX5_IB_ATTR_VAR_OBJ_ALLOC_",
      .attributes = {
          kNew, output(0x1001, u64("mmap_offset").hex()), output(0x1002, u32("mmap_length")),
-         output(0x1003, u32("page_id"))}},
+         output(0x1003, u32("page_id")), input(0x1004, u32("flags").hex().since("7.1"))}},
 
     {.form = Form::Method, .opcode = 0x1001, .name = "MLX5_VAR_OBJ_DESTROY",
      .handler = "mmap_obj_cleanup",
