@@ -31,6 +31,7 @@ ABI_MODEL_SOURCES = \
   abi-model/commands/catalog.h \
   abi-model/commands/cm.cpp \
   abi-model/commands/cm_addresses.h \
+  abi-model/commands/comp_counters.cpp \
   abi-model/commands/cq.cpp \
   abi-model/commands/device.cpp \
   abi-model/commands/flow.cpp \
@@ -92,6 +93,7 @@ bin_uverbs_abi_SOURCES = \
   abi-model/cli/audit.cpp abi-model/cli/audit.h \
   abi-model/cli/compiled_abi.cpp \
   abi-model/cli/debug_info.cpp \
+  abi-model/cli/driver_summary.cpp abi-model/cli/driver_summary.h \
   abi-model/cli/json_output.cpp \
   abi-model/cli/main.cpp \
   abi-model/cli/modelled_abi.cpp \

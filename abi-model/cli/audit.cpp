@@ -1,6 +1,7 @@
 #include "abi-model/cli/audit.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "abi-model/cli/abi.h"
@@ -11,28 +12,40 @@ namespace abi_cli {
 namespace {
 
 struct Watched {
-  const char* prefix;
+  const char* text;
   const char* noun;
 };
 
 // Enumerators of which a new one means bytes that the model would misread or leave undecoded.
-constexpr Watched kWatched[] = {{"IB_USER_VERBS_CMD_", "opcode"},
-                                {"IB_USER_VERBS_EX_CMD_", "opcode"},
-                                {"RDMA_USER_CM_CMD_", "opcode"},
-                                {"UVERBS_OBJECT_", "object"},
-                                {"MLX5_IB_OBJECT_", "object"},
-                                {"UVERBS_METHOD_", "method"},
-                                {"MLX5_IB_METHOD_", "method"},
-                                {"UVERBS_ATTR_", "attribute"},
-                                {"MLX5_IB_ATTR_", "attribute"},
-                                {"RDMA_USER_CM_QUERY_", "option"},
-                                {"RDMA_OPTION_", "option"},
-                                {"RDMA_PS_", "port space"},
-                                {"IB_UVERBS_CREATE_QP_MASK_", "mask bit"}};
+constexpr Watched kWatchedPrefixes[] = {{"IB_USER_VERBS_CMD_", "opcode"},
+                                        {"IB_USER_VERBS_EX_CMD_", "opcode"},
+                                        {"RDMA_USER_CM_CMD_", "opcode"},
+                                        {"RDMA_DRIVER_", "driver"},
+                                        {"UVERBS_OBJECT_", "object"},
+                                        {"UVERBS_METHOD_", "method"},
+                                        {"UVERBS_ATTR_", "attribute"},
+                                        {"RDMA_USER_CM_QUERY_", "option"},
+                                        {"RDMA_OPTION_", "option"},
+                                        {"RDMA_PS_", "port space"},
+                                        {"IB_UVERBS_BUFFER_TYPE_", "buffer type"},
+                                        {"IB_UVERBS_CORE_SUPPORT_", "mask bit"},
+                                        {"IB_UVERBS_CREATE_QP_MASK_", "mask bit"}};
+// Drivers share no prefix. Theirs are known by the end of the enum's tag, or else by a word.
+constexpr Watched kWatchedTags[] = {
+    {"_objects", "object"}, {"_methods", "method"}, {"_attrs", "attribute"}};
+constexpr Watched kWatchedWords[] = {
+    {"_IB_OBJECT_", "object"}, {"_METHOD_", "method"}, {"_IB_ATTR_", "attribute"}};
 
-const char* watched_noun(const std::string& constant) {
-  for (const Watched& watched : kWatched) {
-    if (constant.starts_with(watched.prefix)) return watched.noun;
+const char* watched_noun(const Abi& headers, const std::string& constant) {
+  for (const Watched& prefix : kWatchedPrefixes) {
+    if (constant.starts_with(prefix.text)) return prefix.noun;
+  }
+  const auto tag = headers.enums.find(constant);
+  for (const Watched& end : kWatchedTags) {
+    if (tag != headers.enums.end() && tag->second.ends_with(end.text)) return end.noun;
+  }
+  for (const Watched& word : kWatchedWords) {
+    if (constant.find(word.text) != std::string::npos) return word.noun;
   }
   return nullptr;
 }
@@ -48,9 +61,30 @@ bool is_listed(const char* const (&names)[N], const std::string& name) {
 }
 
 // Kernels rename these, and carve members out of them.
+constexpr const char* kPaddingNames[] = {"reserved", "rsvd", "resv", "revd", "pad"};
+
 bool is_padding(const std::string& path) {
   const std::string name = path.substr(path.rfind('.') + 1);
-  return name.starts_with("reserved") || name.starts_with("rsvd") || name.starts_with("pad");
+  return std::ranges::any_of(kPaddingNames,
+                             [&](const char* start) { return name.starts_with(start); });
+}
+
+bool is_dated(const StructFacts& model, const std::string& member) {
+  return model.dated.contains(member) || is_padding(member);
+}
+
+// The model's name for a member that older headers call otherwise, or "".
+std::string todays_name(const StructFacts& model, const StructFacts& header,
+                        const std::string& name) {
+  const auto renamed = model.renamed.find(name);
+  if (renamed != model.renamed.end()) return renamed->second;
+  for (const std::string& newer : model.dated) {
+    if (!is_padding(newer) && !header.members.contains(newer) &&
+        model.members.at(newer) == header.members.at(name)) {
+      return newer;
+    }
+  }
+  return "";
 }
 
 std::string placed(const Placement& placement) {
@@ -62,9 +96,22 @@ class Comparison {
   Comparison(Audit& audit, const Abi& model, const Abi& headers)
       : audit_(audit), model_(model), headers_(headers) {}
 
+  void files() {
+    const std::vector<std::string> modelled = modelled_headers();
+    std::set<std::string> unknown;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(audit_.directory)) {
+      const std::string name = file.path().lexically_relative(audit_.directory);
+      if (name.ends_with(".h") && std::ranges::find(modelled, name) == modelled.end() &&
+          !is_listed(kUnmodelledHeaders, name)) {
+        unknown.insert(name);
+      }
+    }
+    for (const std::string& name : unknown) report("new header", name, "not compared");
+  }
+
   void constants() {
     for (const auto& [name, value] : headers_.constants) {
-      const char* noun = watched_noun(name);
+      const char* noun = watched_noun(headers_, name);
       const auto modelled = model_.constants.find(name);
       if (modelled == model_.constants.end()) {
         if (noun != nullptr && !is_listed(kUnmodelledConstants, name)) {
@@ -79,7 +126,10 @@ class Comparison {
           "value " + std::to_string(value) + "; the model has " + std::to_string(modelled->second));
     }
     for (const auto& [name, value] : model_.constants) {
-      if (watched_noun(name) != nullptr && !headers_.constants.contains(name)) absent_.insert(name);
+      if (headers_.constants.contains(name)) continue;
+      if (model_.numbering.contains(name) || watched_noun(headers_, name) != nullptr) {
+        note_absent(name, !model_.undated.contains(name));
+      }
     }
   }
 
@@ -97,21 +147,34 @@ class Comparison {
       }
     }
     for (const auto& [name, facts] : model_.structs) {
-      if (!headers_.structs.contains(name)) absent_.insert("struct " + name);
+      if (headers_.structs.contains(name)) continue;
+      const StructFacts& model = facts;
+      note_absent("struct " + name, std::ranges::all_of(model.members, [&](const auto& member) {
+                    return is_dated(model, member.first);
+                  }));
     }
     audit_.absent.assign(absent_.begin(), absent_.end());
+    audit_.undated.assign(undated_.begin(), undated_.end());
   }
 
  private:
   void members(const std::string& tag, const StructFacts& model, const StructFacts& header) {
     const std::string prefix = tag + ".";
+    std::set<std::string> matched;
     for (const auto& [name, placement] : header.members) {
-      const auto modelled = model.members.find(name);
-      if (modelled != model.members.end() && modelled->second == placement) continue;
+      auto modelled = model.members.find(name);
+      if (modelled == model.members.end() && !is_padding(name)) {
+        modelled = model.members.find(todays_name(model, header, name));
+      }
+      if (modelled != model.members.end() && modelled->second == placement) {
+        matched.insert(modelled->first);
+        continue;
+      }
       if (is_padding(name) && placement.offset + placement.size <= model.size) continue;
       if (modelled == model.members.end()) {
-        if (!is_listed(kUnmodelledMembers, name))
+        if (!is_listed(kUnmodelledMembers, name) && !is_listed(kUnmodelledMembers, prefix + name)) {
           report("new member", prefix + name, placed(placement));
+        }
       } else {
         report("changed member", prefix + name,
                placed(placement) + "; the model has " + placed(modelled->second));
@@ -126,13 +189,17 @@ class Comparison {
       // The model looks into socket addresses, which are not RDMA's structs.
       const size_t dot = name.find('.');
       const bool inside = dot != std::string::npos && header.members.contains(name.substr(0, dot));
-      const auto declared = header.members.find(name);
       // C cannot declare the second of two arrays of variable length.
       if (placement.size == 0 && placement.offset == header.size) continue;
-      if (declared == header.members.end() ? !inside : declared->second != placement) {
-        absent_.insert(prefix + name);
+      if (header.members.contains(name) ? !matched.contains(name) : !inside) {
+        note_absent(prefix + name, is_dated(model, name) || matched.contains(name));
       }
     }
+  }
+
+  void note_absent(const std::string& name, bool dated) {
+    absent_.insert(name);
+    if (!dated) undated_.insert(name);
   }
 
   void report(const std::string& kind, const std::string& name, const std::string& detail) {
@@ -142,7 +209,7 @@ class Comparison {
   Audit& audit_;
   const Abi& model_;
   const Abi& headers_;
-  std::set<std::string> reported_, absent_;
+  std::set<std::string> reported_, absent_, undated_;
 };
 
 }  // namespace
@@ -153,6 +220,7 @@ Audit audit_headers(const std::string& directory) {
   const Abi model = modelled_abi();
   const Abi headers = compiled_abi(audit.directory);
   Comparison comparison(audit, model, headers);
+  comparison.files();
   comparison.constants();
   comparison.structs();
   return audit;

@@ -17,6 +17,8 @@ struct Audit {
   size_t constants = 0, structs = 0, members = 0;  // compared
   std::vector<Finding> findings;
   std::vector<std::string> absent;  // in the model only, as expected of older headers
+  // Those of them that have no `since`: none, for the headers of Linux 6.12.
+  std::vector<std::string> undated;
 };
 
 // Throws std::runtime_error if the headers cannot be found or compiled.

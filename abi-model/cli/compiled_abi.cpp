@@ -55,14 +55,9 @@ class TemporaryDirectory {
 
 void write_source(const fs::path& file, const fs::path& rdma_directory) {
   std::string source = kPrelude;
-  std::vector<const char*> headers(std::begin(kCoreHeaders), std::end(kCoreHeaders));
-  for (const abi_model::DriverModel* driver : abi_model::driver_models()) {
-    headers.insert(headers.end(), driver->headers);
-  }
   // Older kernels lack some of them.
-  for (const char* header : headers) {
-    if (fs::exists(rdma_directory / header))
-      source += std::string("#include <rdma/") + header + ">\n";
+  for (const std::string& header : modelled_headers()) {
+    if (fs::exists(rdma_directory / header)) source += "#include <rdma/" + header + ">\n";
   }
   source += "int uverbs_abi_audit;\n";
   FILE* out = std::fopen(file.c_str(), "w");
@@ -86,6 +81,14 @@ bool run_compiler(std::vector<std::string> arguments) {
 }
 
 }  // namespace
+
+std::vector<std::string> modelled_headers() {
+  std::vector<std::string> headers(std::begin(kCoreHeaders), std::end(kCoreHeaders));
+  for (const abi_model::DriverModel* driver : abi_model::driver_models()) {
+    headers.insert(headers.end(), driver->headers.begin(), driver->headers.end());
+  }
+  return headers;
+}
 
 std::string find_rdma_headers(const std::string& directory) {
   if (!fs::is_directory(directory)) throw std::runtime_error(directory + " is not a directory");

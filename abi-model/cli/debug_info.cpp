@@ -56,12 +56,13 @@ void add_members(Dwarf_Die aggregate, const std::string& prefix, uint64_t base,
 }
 
 void add_declaration(Dwarf_Die die, Abi& abi) {
+  const char* name = dwarf_diename(&die);
   if (dwarf_tag(&die) == DW_TAG_enumeration_type) {
     for_each_child(die, [&](Dwarf_Die enumerator) {
       abi.constants[dwarf_diename(&enumerator)] = number(enumerator, DW_AT_const_value);
+      if (name != nullptr) abi.enums[dwarf_diename(&enumerator)] = name;
     });
   }
-  const char* name = dwarf_diename(&die);
   const char* file = dwarf_decl_file(&die);
   if (is_aggregate(die) && name != nullptr && file != nullptr && std::strstr(file, "/rdma/")) {
     StructFacts facts{size_of(die), {}};

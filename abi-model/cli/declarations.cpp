@@ -31,9 +31,12 @@ void for_each_extension(
   }
 }
 
+std::vector<const Layout*> framing_layouts() {
+  return {&kWriteHeader, &kExtendedHeader, &kIoctlHeader, &kIoctlAttribute, &kCmHeader};
+}
+
 std::vector<const Layout*> outermost_layouts() {
-  std::vector<const Layout*> layouts{&kWriteHeader, &kExtendedHeader, &kIoctlHeader,
-                                     &kIoctlAttribute, &kCmHeader};
+  std::vector<const Layout*> layouts = framing_layouts();
   for (const Command* command : all_commands()) {
     layouts.insert(layouts.end(), {&command->request, &command->response});
     for (const Response& response : command->responses) layouts.push_back(&response.layout);
@@ -50,8 +53,7 @@ std::vector<NamedAttribute> all_attributes() {
   std::vector<NamedAttribute> named;
   const auto add = [&](const char* prefix, List<Attribute> attributes) {
     for (const Attribute& attribute : attributes) {
-      named.push_back(
-          {attribute.uapi ? attribute.uapi : prefix + upper(attribute.member.name), &attribute});
+      named.push_back({uapi_name(prefix, attribute), &attribute});
     }
   };
   for (const Command* command : all_commands()) {

@@ -18,6 +18,7 @@ void for_each_extension(
     const Command& method,
     const std::function<void(const DriverModel&, const MethodExtension&)>& visit);
 
+std::vector<const Layout*> framing_layouts();
 // Every layout that a declaration names directly; those inside them are reached through members.
 std::vector<const Layout*> outermost_layouts();
 

@@ -31,11 +31,13 @@ std::string term_text(const Term& term, bool holds, const Scope& scope) {
 // Walks declarations as the walker walks a request, but into every alternative.
 class Flattener {
  public:
-  Flattener(Section& section, const std::optional<Mask>& mask) : section_(section), mask_(mask) {}
+  Flattener(Section& section, const Description& wanted)
+      : section_(section), mask_(wanted.mask), driver_(wanted.driver) {}
 
   // `row` holds what the members inherit.
   void members(const Scope& scope, Row row) {
     for (const Member& member : scope.members) {
+      if (member.is_appended) row.since = member.release;
       add(scope, member, row, false);
       row.offset += member.size;
     }
@@ -44,14 +46,22 @@ class Flattener {
   void add_conditions(const Condition& condition, const Scope& scope, Row& row) const {
     std::vector<std::string> open;
     bool held = false;
+    const char* decider = "mask";
     for (const Term& term : condition) {
       if (mask_ && term.symbols.table == mask_->table) {
         held = held || term_holds(term, mask_->value, true);
+        decider = "mask";
+      } else if (driver_ != nullptr && term.operand.var == Var::Driver) {
+        held = held || term_holds(term, static_cast<uint64_t>(driver_->id), true);
+        decider = "driver";
       } else {
         open.push_back(term_text(term, true, scope));
       }
       if (term.or_next) continue;
-      if (!held && open.empty()) row.standing = Standing::Ignored;
+      if (!held && open.empty()) {
+        row.standing = Standing::Ignored;
+        row.ruled_out_by = decider;
+      }
       if (!held && !open.empty()) {
         const bool bracket = open.size() > 1 && open.size() < condition.count;
         require(row, bracket ? "(" + joined(open, " or ") + ")" : joined(open, " or "));
@@ -71,6 +81,7 @@ class Flattener {
     Scope scope{.parent = &parent, .name = member.hidden ? "" : member.name};
     if (member.shape == Shape::Struct) scope.members = member.layout->members;
     if (member.source != nullptr) row.source = member.source;
+    if (member.release != nullptr) row.since = member.release;
     add_conditions(member.condition, is_alternative ? scope : parent, row);
     if (member.all_or_nothing) require(row, "all of " + path_of(scope) + " is there");
 
@@ -123,6 +134,7 @@ class Flattener {
     row.use = member.use;
     if (member.shape == Shape::OutPointer) row.written_through = member.layout->size();
     if (member.limit.member != nullptr) row.limit = member.limit.member;
+    if (member.is_string) row.limit = "its terminating zero";
     if (row.use == Use::Unread || row.use == Use::Cookie) row.standing = Standing::Ignored;
     if (row.standing == Standing::Ignored) row.conditions.clear();
     section_.rows.push_back(row);
@@ -130,6 +142,7 @@ class Flattener {
 
   Section& section_;
   const std::optional<Mask>& mask_;
+  const DriverModel* driver_;
 };
 
 const char* extent_note(Extent extent) {
@@ -144,6 +157,8 @@ const char* extent_note(Extent extent) {
       return "if the buffer holds the whole struct";
     case Extent::ResponseLength:
       return "as far as its response_length says";
+    case Extent::EntriesIfRoom:
+      return "as many entries as there are, if the buffer holds one";
     case Extent::String:
       return "up to its terminating zero";
     default:
@@ -165,7 +180,8 @@ class Describer {
                   const Condition& condition = {}) {
     section.uapi = layout.uapi != nullptr ? layout.uapi : "";
     section.size = layout.size();
-    Flattener flattener(section, description_.mask);
+    section.since = layout.since;
+    Flattener flattener(section, description_);
     Row chosen;
     flattener.add_conditions(condition, {}, chosen);
     section.condition = joined(chosen.conditions, " and ");
@@ -193,7 +209,7 @@ class Describer {
         Row row;
         row.source = handler;
         row.attribute = attribute.id;
-        Flattener(section, description_.mask)
+        Flattener(section, description_)
             .members({.name = driver, .members = List<Member>(&attribute.member)}, row);
       }
       if (direction == Direction::Out) mark_written(section);
@@ -248,8 +264,9 @@ Mask mask_for(const Command& command, const std::string& text) {
   return mask;
 }
 
-Description describe(const Command& command, const std::optional<Mask>& mask) {
-  Description description{&command, mask, {}};
+Description describe(const Command& command, const std::optional<Mask>& mask,
+                     const DriverModel* only) {
+  Description description{&command, mask, only, {}};
   Describer describer(description);
   const auto add_response = [&](const char* driver, const Layout& layout, Extent extent,
                                 const char* handler, const Condition& condition) {
@@ -272,9 +289,11 @@ Description describe(const Command& command, const std::optional<Mask>& mask) {
     add_response("", response.layout, response.extent, command.handler, response.condition);
   }
   for_each_extension(command, [&](const DriverModel& driver, const MethodExtension& extension) {
+    if (only != nullptr && only != &driver) return;
     describer.add_attributes(driver.name, extension.attributes, extension.handler);
   });
   for_each_driver_data(command, [&](const DriverModel& driver, const DriverData& data) {
+    if (only != nullptr && only != &driver) return;
     if (!data.request.empty() || data.copy == DriverData::ThenZeros) {
       describer.add_struct(section_of(Direction::In, driver.name, copy_note(data.copy)),
                            data.request, data.handler, data.condition);
@@ -287,7 +306,7 @@ Description describe(const Command& command, const std::optional<Mask>& mask) {
 std::string when_text(const Row& row, Direction direction) {
   if (row.use == Use::Cookie) return "never: stored and handed back";
   if (row.use == Use::Unread) return "never";
-  if (row.standing == Standing::Ignored) return "not with this mask";
+  if (row.standing == Standing::Ignored) return std::string("not with this ") + row.ruled_out_by;
   std::string text = row.conditions.empty() ? "always" : "if " + joined(row.conditions, " and ");
   if (direction == Direction::Out) return text;
   if (row.use == Use::ResponseAddress) return "unless inside INVOKE_WRITE";

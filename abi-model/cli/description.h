@@ -22,6 +22,8 @@ struct Row {
   uint64_t written_through = 0;         // bytes, if it points to an output
   std::string source;
   std::optional<uint16_t> attribute;
+  const char* since = nullptr;
+  const char* ruled_out_by = "mask";  // or "driver", if that is why it is ignored
 };
 
 struct Section {
@@ -31,6 +33,7 @@ struct Section {
   std::string condition;
   std::string note;
   uint64_t size = 0;
+  const char* since = nullptr;
   std::vector<Row> rows = {};
 };
 
@@ -43,13 +46,15 @@ struct Mask {
 struct Description {
   const Command* command = nullptr;
   std::optional<Mask> mask;
+  const DriverModel* driver = nullptr;  // the only one that is wanted
   std::vector<Section> sections;
 };
 
 // Throws std::runtime_error if the command has no mask, or the text is not one.
 Mask mask_for(const Command& command, const std::string& text);
 
-Description describe(const Command& command, const std::optional<Mask>& mask = {});
+Description describe(const Command& command, const std::optional<Mask>& mask = {},
+                     const DriverModel* only = nullptr);
 
 // "always", "must be zero", "if attr_mask has IBV_QP_AV"
 std::string when_text(const Row& row, Direction direction);

@@ -21,17 +21,23 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 done, 1 the audit has findings, 2 bad usage or an error.");
 
-  std::string name, mask, directory = "/usr/include";
+  std::string name, mask, driver, directory = "/usr/include";
   bool json = false;
   CLI::App* list = app.add_subcommand("list", "List the commands and methods");
+  CLI::App* drivers = app.add_subcommand("drivers", "List the drivers, their data and methods");
   CLI::App* show = app.add_subcommand("show", "Show a command's fields, and when each is used");
   CLI::App* audit = app.add_subcommand("audit", "Hold the model against a kernel's uapi headers");
   show->add_option("COMMAND", name, "In any letter case, with or without its prefix")->required();
   const CLI::Option* masked =
       show->add_option("--mask", mask, "Keep the fields that FLAGS select, and draw a byte map")
           ->type_name("FLAGS");
+  const CLI::Option* narrowed =
+      show->add_option("--driver", driver, "Leave out what concerns other drivers")
+          ->type_name("NAME");
   audit->add_option("INCLUDE_DIR", directory, "Headers, or a kernel tree (default: /usr/include)");
-  for (CLI::App* level : {&app, list, show, audit}) level->add_flag("--json", json, "Print JSON");
+  for (CLI::App* level : {&app, list, drivers, show, audit}) {
+    level->add_flag("--json", json, "Print JSON");
+  }
 
   try {
     app.parse(argc, argv);
@@ -41,10 +47,13 @@ int run(int argc, char** argv) {
 
   if (*list) {
     print(json ? list_as_json() : list_as_text());
+  } else if (*drivers) {
+    print(json ? as_json(summarise_drivers()) : as_text(summarise_drivers()));
   } else if (*show) {
     const Command& command = command_named(name);
     const Description description =
-        *masked ? describe(command, mask_for(command, mask)) : describe(command);
+        describe(command, *masked ? std::optional(mask_for(command, mask)) : std::nullopt,
+                 *narrowed ? &driver_called(driver) : nullptr);
     print(json ? as_json(description) : as_text(description));
   } else if (*audit) {
     const Audit result = audit_headers(directory);

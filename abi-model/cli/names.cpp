@@ -149,6 +149,14 @@ std::string uapi_name(const Command& command) {
   return name.substr(0, driver_end) + "_IB_METHOD" + name.substr(driver_end);
 }
 
+std::string uapi_name(const char* prefix, const Attribute& attribute) {
+  return attribute.uapi != nullptr ? attribute.uapi : prefix + upper(attribute.member.name);
+}
+
+std::string uapi_name(const DriverModel& driver) {
+  return "RDMA_DRIVER_" + upper(driver.name);
+}
+
 std::string object_name(const Command& method) {
   const DriverModel* driver = find_driver(method.driver);
   for (const Symbols* table : {&kObject, driver != nullptr ? driver->objects : nullptr}) {
@@ -180,6 +188,19 @@ const Command& command_named(const std::string& name) {
   }
   throw std::runtime_error("no command is called " + name + "." + suggestion(wanted, spellings) +
                            "\n\"uverbs-abi list\" shows them all.");
+}
+
+const DriverModel& driver_called(const std::string& name) {
+  const std::string wanted = normalised(name);
+  std::vector<Spelling> spellings;
+  for (const DriverModel* driver : driver_models()) {
+    for (const std::string& spelling : {upper(driver->name), uapi_name(*driver)}) {
+      if (spelling == wanted) return *driver;
+      spellings.push_back({spelling, driver->name});
+    }
+  }
+  throw std::runtime_error("no driver is called " + name + "." + suggestion(wanted, spellings) +
+                           "\n\"uverbs-abi drivers\" shows them all.");
 }
 
 uint64_t parse_flags(const std::string& text, const Symbols& table) {

@@ -34,6 +34,26 @@ std::string id_text(uint16_t id) {
   return (id >= kUhwIn ? text.hex(id) : text.decimal(id)).c_str();
 }
 
+std::string since_text(const char* since) {
+  return since != nullptr ? std::string(" (since Linux ") + since + ")" : "";
+}
+
+// Nothing if there are no names.
+std::string labelled(const std::string& label, const std::vector<std::string>& names) {
+  constexpr size_t kIndent = 19, kWidth = 100;
+  if (names.empty()) return "";
+  std::string text, line = "  " + label + ":";
+  line.resize(kIndent, ' ');
+  for (const std::string& name : names) {
+    if (line.size() + 1 + name.size() > kWidth) {
+      text += line + "\n";
+      line.assign(kIndent, ' ');
+    }
+    line += " " + name;
+  }
+  return text + line + "\n";
+}
+
 std::string heading(const Section& section) {
   std::string text = section.direction == Direction::In ? "Request" : "Response";
   if (!section.driver.empty()) text += ", " + section.driver;
@@ -41,7 +61,7 @@ std::string heading(const Section& section) {
   text += ": ";
   if (!section.uapi.empty()) text += "struct " + section.uapi + ", ";
   if (section.size != 0) text += std::to_string(section.size) + " bytes; ";
-  return text + section.note + "\n";
+  return text + section.note + since_text(section.since) + "\n";
 }
 
 std::string rows_as_text(const Section& section, bool narrowed) {
@@ -53,7 +73,7 @@ std::string rows_as_text(const Section& section, bool narrowed) {
     if (narrowed && is_request && row.standing == Standing::Ignored) continue;
     table.push_back({(row.within.empty() ? "" : "+") + std::to_string(row.offset),
                      row.size ? std::to_string(*row.size) : "any", row.name,
-                     when_text(row, section.direction), row.source});
+                     when_text(row, section.direction), row.source + since_text(row.since)});
     if (row.attribute) table.back().insert(table.back().begin(), id_text(*row.attribute));
   }
   return table.size() > 1 ? aligned(table, has_ids ? 3 : 2, "  ") : "";
@@ -78,9 +98,24 @@ std::string list_as_text() {
   for (const Command* command : all_commands()) {
     const std::string object = command->form == Form::Method ? id_text(command->object) + "." : "";
     table.push_back({listed_name(*command), form_name(command->form),
-                     object + id_text(command->opcode), command->handler});
+                     object + id_text(command->opcode),
+                     command->handler + since_text(command->since)});
   }
   return aligned(table, 0, "");
+}
+
+std::string as_text(const std::vector<DriverSummary>& drivers) {
+  std::string text;
+  for (const DriverSummary& summary : drivers) {
+    const DriverModel& driver = *summary.driver;
+    if (!text.empty()) text += "\n";
+    text += driver.name + (": " + uapi_name(driver)) + " = " +
+            std::to_string(static_cast<uint32_t>(driver.id)) + since_text(driver.since) + "\n" +
+            labelled("Driver data in", summary.with_data) +
+            labelled("Not decoded in", summary.undecoded) + labelled("Methods", summary.methods) +
+            labelled("Attributes on", summary.extended_methods);
+  }
+  return text;
 }
 
 std::string as_text(const Description& description) {
@@ -88,6 +123,7 @@ std::string as_text(const Description& description) {
   std::string text = listed_name(command) + ": " + form_name(command.form) + ", " +
                      uapi_name(command) + " = " + id_text(command.opcode);
   if (command.form == Form::Method) text += " of " + object_name(command);
+  text += since_text(command.since);
   text += std::string("\nReported as ") + family_name(command) + "(" + command.name + ".FIELD)\n";
   for (const Command* other : all_commands()) {
     if (other != &command && same_text(other->name, command.name)) {
@@ -99,6 +135,7 @@ std::string as_text(const Description& description) {
     write_symbolic(value, *description.mask->table, description.mask->value);
     text += "With " + description.mask->member + " = " + value.c_str() + "\n";
   }
+  if (description.driver != nullptr) text += std::string("On ") + description.driver->name + "\n";
   for (const Section& section : description.sections) {
     text += "\n" + heading(section) + rows_as_text(section, description.mask.has_value());
     if (description.mask && &section == &description.sections.front()) text += map_as_text(section);

@@ -4,7 +4,17 @@
 namespace abi_cli {
 
 // clang-format off
+inline constexpr const char* kUnmodelledHeaders[] = {
+    // Other interfaces: umad, netlink, and hfi1's own character device.
+    "ib_user_mad.h", "rdma_user_ioctl.h", "rdma_netlink.h", "hfi/hfi1_ioctl.h", "hfi/hfi1_user.h",
+    // Drivers that Linux had dropped by 6.12.
+    "cxgb3-abi.h", "i40iw-abi.h", "nes-abi.h",
+    // librdmacm installs its headers beside the kernel's.
+    "rdma_cma.h", "rdma_cma_abi.h", "rdma_verbs.h", "rsocket.h"};
+
 inline constexpr const char* kUnmodelledConstants[] = {
+    // No driver, those that Linux had dropped by 6.12, and irdma's former name.
+    "RDMA_DRIVER_UNKNOWN", "RDMA_DRIVER_CXGB3", "RDMA_DRIVER_NES", "RDMA_DRIVER_I40IW",
     // The kernel has no handler for these.
     "IB_USER_VERBS_CMD_MODIFY_AH", "IB_USER_VERBS_CMD_QUERY_AH", "IB_USER_VERBS_CMD_REG_SMR",
     "IB_USER_VERBS_CMD_QUERY_MR", "IB_USER_VERBS_CMD_BIND_MW", "IB_USER_VERBS_CMD_PEEK_CQ",
@@ -21,6 +31,8 @@ inline constexpr const char* kUnmodelledConstants[] = {
 inline constexpr const char* kUnmodelledStructs[] = {
     // Events, which come by read().
     "ib_uverbs_async_event_desc", "ib_uverbs_comp_event_desc",
+    // A page that drivers map into the program.
+    "ib_uverbs_clock_info",
     // IPsec offload.
     "ib_uverbs_flow_action_esp", "ib_uverbs_flow_action_esp_encap",
     "ib_uverbs_flow_action_esp_keymat_aes_gcm", "ib_uverbs_flow_action_esp_replay_bmp"};

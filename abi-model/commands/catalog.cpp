@@ -4,8 +4,9 @@ namespace abi_model {
 namespace {
 
 constexpr const List<Command>* kTables[] = {
-    &kDeviceCommands,  &kQpCommands,  &kPostCommands, &kMemoryCommands, &kCqCommands,
-    &kAddressCommands, &kSrqCommands, &kWqCommands,   &kFlowCommands,   &kCmCommands,
+    &kDeviceCommands, &kQpCommands,          &kPostCommands, &kMemoryCommands,
+    &kCqCommands,     &kAddressCommands,     &kSrqCommands,  &kWqCommands,
+    &kFlowCommands,   &kCompCounterCommands, &kCmCommands,
 };
 constexpr const DriverModel* kDrivers[] = {
     &kBnxtRe, &kCxgb4, &kEfa,    &kErdma, &kHfi1, &kHns, &kIonic, &kIrdma, &kMana,     &kMlx4,

@@ -7,7 +7,8 @@ namespace abi_model {
 
 // One table for each file in this directory.
 extern const List<Command> kDeviceCommands, kMemoryCommands, kCqCommands, kQpCommands,
-    kPostCommands, kAddressCommands, kSrqCommands, kWqCommands, kFlowCommands, kCmCommands;
+    kPostCommands, kAddressCommands, kSrqCommands, kWqCommands, kFlowCommands, kCompCounterCommands,
+    kCmCommands;
 // In ../drivers.
 extern const DriverModel kBnxtRe, kCxgb4, kEfa, kErdma, kHfi1, kHns, kIonic, kIrdma, kMana, kMlx4,
     kMlx5, kMthca, kOcrdma, kQedr, kQib, kRxe, kSiw, kUsnic, kVmwPvrdma;

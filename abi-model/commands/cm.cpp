@@ -6,7 +6,9 @@ namespace {
 
 // clang-format off
 constexpr Symbols kQuery{"RDMA_USER_CM_QUERY_", Symbols::Values, {
-    {"ADDR", 0}, {"PATH", 1}, {"GID", 2}}};
+    {"ADDR", 0}, {"PATH", 1}, {"GID", 2}, {"IB_SERVICE", 3, "6.18"}}};
+constexpr Symbols kServiceFlags{"RDMA_USER_CM_IB_SERVICE_FLAG_", Symbols::Flags, {
+    {"ID", 1}, {"NAME", 2}}};
 constexpr Symbols kLevel{"RDMA_OPTION_", Symbols::Values, {{"ID", 0}, {"IB", 1}}};
 constexpr Symbols kIdOption{"RDMA_OPTION_ID_", Symbols::Values, {
     {"TOS", 0}, {"REUSEADDR", 1}, {"AFONLY", 2}, {"ACK_TIMEOUT", 3}}};
@@ -74,8 +76,23 @@ constexpr Layout kDatagramEvent{"rdma_ucm_ud_param", {
     u8("private_data_len").as(Var::UdEventLength), bytes("reserved", 7)}};
 // Only a datagram event reaches as far as its own private_data_len.
 constexpr Layout kEventParam{nullptr, {
+    bytes("arg32", 8).since("6.18").when(is("event", kCmEvent("USER", "INTERNAL"))),
     nested("ud", kDatagramEvent).when(nonzero("private_data_len")),
     nested("conn", kConnectionEvent)}};
+
+// The kernel takes only the first, and hands it back in the event.
+constexpr Layout kWrittenParam{nullptr, {
+    u64("arg").hex().cookie(), bytes("conn", kConnectionEvent.size()).unread(),
+    bytes("ud", kDatagramEvent.size()).unread()}};
+
+constexpr Layout kService{"rdma_ucm_ib_service", {
+    u64("service_id").hex().when(has("flags", kServiceFlags("ID"))),
+    bytes("service_name", 64).string().when(has("flags", kServiceFlags("NAME"))),
+    u32("flags").named(kServiceFlags), u32("reserved").unread()}};
+constexpr Layout kServiceRecord{"ib_user_service_rec", {
+    bytes("id", 8), bytes("gid", 16), be16("pkey"), bytes("reserved", 2), be32("lease"),
+    bytes("key", 16), bytes("name", 64), bytes("data_8", 16), bytes("data_16", 16),
+    bytes("data_32", 16), bytes("data_64", 16)}};
 
 constexpr Layout kEventsReported{"rdma_ucm_destroy_id_resp", {u32("events_reported")}};
 constexpr Layout kJoined{"rdma_ucm_create_id_resp", {u32("id").creates(Kind::CmMulticast)}};
@@ -200,7 +217,13 @@ constexpr Command kCommands[] = {
               u32("num_paths"), u32("reserved"),
               array("path_data", kPathData, times("num_paths", kPathData.size()))
                   .in("ucma_query_path")}},
-          Extent::Entries}}},
+          Extent::Entries},
+         {is(Var::Option, kQuery("IB_SERVICE")),
+          {"rdma_ucm_query_ib_service_resp", {
+              u32("num_service_recs"), u32("reserved"),
+              array("recs", kServiceRecord, times("num_service_recs", kServiceRecord.size()))
+                  .in("ucma_query_ib_service")}, "6.18"},
+          Extent::EntriesIfRoom}}},
 
     {.form = Form::Cm, .opcode = 20, .name = "BIND", .handler = "ucma_bind",
      .request = {"rdma_ucm_bind", {
@@ -218,6 +241,18 @@ constexpr Command kCommands[] = {
          response_address(), kGroupUid, kId, u16("addr_size"), u16("join_flags"),
          any_address<Purpose::Group>("addr").in("cma_set_mgid")}},
      .response = kJoined, .extent = Extent::Fitted},
+
+    {.form = Form::Cm, .opcode = 23, .name = "RESOLVE_IB_SERVICE",
+     .handler = "ucma_resolve_ib_service",
+     .request = {"rdma_ucm_resolve_ib_service", {
+         kId, u32("reserved").unread(), nested("ibs", kService).in("cma_resolve_ib_service")}},
+     .since = "6.18"},
+
+    {.form = Form::Cm, .opcode = 24, .name = "WRITE_CM_EVENT", .handler = "ucma_write_cm_event",
+     .request = {"rdma_ucm_write_cm_event", {
+         kId, u32("reserved").unread(), u32("event").named(kCmEvent), s32("status").cookie(),
+         one_of("param", kDatagramEvent.size(), kWrittenParam)}},
+     .since = "6.18"},
 };
 // clang-format on
 

@@ -44,6 +44,7 @@ constexpr Layout kPortAttrEx{"ib_uverbs_query_port_resp_ex", {
 constexpr Layout kGidEntry{"ib_uverbs_gid_entry", {
     bytes("gid", 16), u32("gid_index"), u32("port_num"), u32("gid_type"), u32("netdev_ifindex")}};
 constexpr Layout kHandle{nullptr, {u32("")}};
+constexpr Layout kCapabilityFile{nullptr, {s32("")}};
 constexpr Layout kCounter{nullptr, {u64("")}};
 
 constexpr Member kSupport = u64("core_support").named(kCoreSupport).as(Var::CoreSupport);
@@ -101,7 +102,9 @@ constexpr Command kCommands[] = {
     {.form = Form::Method, .opcode = 3, .name = "GET_CONTEXT",
      .handler = "UVERBS_METHOD_GET_CONTEXT", .driver_call = DriverCall::AllocContext,
      .effect = Effect::StartsContext, .object = kDevice, .prefix = "UVERBS_ATTR_GET_CONTEXT_",
-     .attributes = {output(0, u32("num_comp_vectors")), output(1, kSupport)}},
+     .attributes = {output(0, u32("num_comp_vectors")), output(1, kSupport),
+                    input(2, array("fd_arr", kCapabilityFile, kRest).since("6.15")
+                                 .in("ib_get_ucaps"))}},
 
     {.form = Form::Method, .opcode = 4, .name = "QUERY_CONTEXT",
      .handler = "UVERBS_METHOD_QUERY_CONTEXT",
@@ -124,6 +127,11 @@ constexpr Command kCommands[] = {
      .attributes = {input(0, u64("port")), input(1, u64("gid_index")), input(2,
                     u32("flags").zero()),
                     output(3, nested("resp_entry", kGidEntry), Extent::Filled)}},
+
+    {.form = Form::Method, .opcode = 7, .name = "QUERY_PORT_SPEED",
+     .handler = "UVERBS_METHOD_QUERY_PORT_SPEED", .since = "7.0",
+     .object = kDevice, .prefix = "UVERBS_ATTR_QUERY_PORT_SPEED_",
+     .attributes = {input(0, u64("port_num")), output(1, u64("resp"))}},
 
     {.form = Form::Method, .opcode = 0, .name = "ASYNC_EVENT_ALLOC",
      .handler = "UVERBS_METHOD_ASYNC_EVENT_ALLOC",

@@ -1,4 +1,4 @@
-// Protection and XRC domains, memory regions and windows, and device memory.
+// Protection and XRC domains, memory regions and windows, device memory, DMA handles and dma-bufs.
 #include "abi-model/commands/shared_layouts.h"
 
 namespace abi_model {
@@ -135,6 +135,22 @@ constexpr Command kCommands[] = {
     {.form = Form::Method, .opcode = 1, .name = "DM_FREE", .handler = "uverbs_free_dm",
      .object = kObject.value("DM"), .prefix = "UVERBS_ATTR_FREE_DM_",
      .attributes = {object(0, u64("handle").destroys(Kind::Dm))}},
+
+    // The memory type has no payload: attr_data says it all.
+    {.form = Form::Method, .opcode = 0, .name = "DMAH_ALLOC", .handler = "UVERBS_METHOD_DMAH_ALLOC",
+     .since = "6.17", .object = kObject.value("DMAH"), .prefix = "UVERBS_ATTR_ALLOC_DMAH_",
+     .attributes = {new_object(0, u64("handle").creates(Kind::DmaHandle)), input(1, u32("cpu_id")),
+                    enum_input(2, opaque("tph_mem_type").zero()), input(3, u8("ph"))}},
+
+    {.form = Form::Method, .opcode = 1, .name = "DMAH_FREE", .handler = "uverbs_free_dmah",
+     .since = "6.17", .object = kObject.value("DMAH"), .prefix = "UVERBS_ATTR_FREE_DMA_",
+     .attributes = {object(0, u64("handle").destroys(Kind::DmaHandle))}},
+
+    // The handle is a dma-buf's descriptor, which ends as any other does.
+    {.form = Form::Method, .opcode = 0, .name = "DMABUF_ALLOC",
+     .handler = "UVERBS_METHOD_DMABUF_ALLOC", .since = "7.0",
+     .object = kObject.value("DMABUF"), .prefix = "UVERBS_ATTR_ALLOC_DMABUF_",
+     .attributes = {new_object(0, u64("handle")), input(1, u64("pgoff").hex())}},
 };
 // clang-format on
 

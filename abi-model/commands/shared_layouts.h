@@ -22,12 +22,12 @@ inline constexpr Layout kSge{"ib_uverbs_sge", {
     u64("addr").hex(), u32("length"), u32("lkey").hex()}};
 
 inline constexpr Symbols kBufferType{"IB_UVERBS_BUFFER_TYPE_", Symbols::Values, {
-    {"DMABUF", 0}, {"VA", 1}}};
+    {"DMABUF", 0, "7.2"}, {"VA", 1, "7.2"}}};
 
 // The payload of a UMEM attribute. Every optional flag is masked off.
 inline constexpr Layout kBufferDescriptor{"ib_uverbs_buffer_desc", {
     u32("type").named(kBufferType), s32("fd").when(is("type", kBufferType("DMABUF"))),
-    u32("flags").zero(), u32("optional_flags").unread(), u64("addr").hex(), u64("length")}};
+    u32("flags").zero(), u32("optional_flags").unread(), u64("addr").hex(), u64("length")}, "7.2"};
 
 constexpr Member umem(const char* name) {
   return nested(name, kBufferDescriptor).in("ib_umem_get_desc");

@@ -55,10 +55,11 @@ inline constexpr Symbols kCmEvent{"RDMA_CM_EVENT_", Symbols::Values, {
     {"ADDR_RESOLVED", 0}, {"ADDR_ERROR", 1}, {"ROUTE_RESOLVED", 2}, {"ROUTE_ERROR", 3},
     {"CONNECT_REQUEST", 4}, {"CONNECT_RESPONSE", 5}, {"CONNECT_ERROR", 6}, {"UNREACHABLE", 7},
     {"REJECTED", 8}, {"ESTABLISHED", 9}, {"DISCONNECTED", 10}, {"DEVICE_REMOVAL", 11},
-    {"MULTICAST_JOIN", 12}, {"MULTICAST_ERROR", 13}, {"ADDR_CHANGE", 14}, {"TIMEWAIT_EXIT", 15}}};
+    {"MULTICAST_JOIN", 12}, {"MULTICAST_ERROR", 13}, {"ADDR_CHANGE", 14}, {"TIMEWAIT_EXIT", 15},
+    {"ADDRINFO_RESOLVED", 16}, {"ADDRINFO_ERROR", 17}, {"USER", 18}, {"INTERNAL", 19}}};
 
 inline constexpr Symbols kCoreSupport{"IB_UVERBS_CORE_SUPPORT_", Symbols::Flags, {
-    {"OPTIONAL_MR_ACCESS", 1}, {"ROBUST_UDATA", 2}}};
+    {"OPTIONAL_MR_ACCESS", 1}, {"ROBUST_UDATA", 2, "7.1"}}};
 
 // The driver says that it checks for zero all the driver data that it does not know.
 inline constexpr Condition kRobustUdata = has(Var::CoreSupport, kCoreSupport("ROBUST_UDATA"));

@@ -13,7 +13,8 @@ enum class Extent : uint8_t {
   MembersIfRoom,   // the same, but nothing if the buffer is shorter than the struct
   ResponseLength,  // as many bytes as the struct's own response_length says
   Entries,         // a header and as many whole entries as there are, and as fit
-  Completions,     // the same, but bounded by Var::Count and not by the buffer's length
+  EntriesIfRoom,   // the same, but nothing if the buffer holds no entry
+  Completions,     // as Entries, but bounded by Var::Count and not by the buffer's length
   String,          // up to a terminating zero
 };
 
@@ -180,9 +181,10 @@ struct DriverModel {
   const Symbols* objects = nullptr;  // its own, which its methods belong to
 
   // For the audit: its files in include/uapi/rdma, and the structs, members and enumerators in
-  // them that the model leaves out on purpose.
+  // them that the model leaves out on purpose. A member is "name" or "struct_tag.name".
   std::initializer_list<const char*> headers = {};
   std::initializer_list<const char*> left_out = {};
+  const char* since = nullptr;  // as Member::since()
 };
 
 }  // namespace abi_model

@@ -21,6 +21,7 @@ void invalid_declaration(const char* why);
 struct Symbol {
   const char* name;
   uint32_t value;
+  const char* since = nullptr;  // as Member::since()
 };
 
 struct Symbols;
@@ -85,6 +86,7 @@ enum class Var : uint8_t {
   // These come from the facts of the command's subject.
   SubjectQpType,
   BoundFamily,
+  OverIwarp,
   // These last as long as the context, in ContextFacts. The last three are a driver's to set in
   // its AllocContext data. None is given in a context that began out of the host's sight.
   CoreSupport,
@@ -92,6 +94,7 @@ enum class Var : uint8_t {
   ContextAnswer,
   ContextVersion,
   // These live for one command.
+  Driver,  // the call's enum rdma_driver_id
   DriverType,
   DriverFlags,
   SizedResponse,
@@ -106,6 +109,7 @@ enum class Var : uint8_t {
   SgeTotal,
   Event,
   UdEventLength,
+  CmQpMask,
   UarIndex,
   Counters,
   // These live for one call of a library's function.

@@ -88,13 +88,14 @@ struct Member {
   bool all_or_nothing = false;
   bool ends_array = false;
   bool is_appended = false;  // older kernels' struct ends before it
-  bool is_string = false;    // a pointer's target ends with a zero
+  bool is_string = false;    // it, or a pointer's target, ends with a zero
   Branching branching = Branching::Possible;
   Amount extent;  // overrides `size`; for a pointer, the length of its target
   const Layout* layout = nullptr;
   const Symbols* symbols = nullptr;
   const char* source = nullptr;   // the kernel function, where it is not the command's handler
   const char* release = nullptr;  // see since()
+  const char* former = nullptr;   // see formerly()
   const char* fields = nullptr;   // see sent_as()
   Operand limit;                  // how many bytes or entries are used
   Operand stride;
@@ -122,6 +123,9 @@ struct Member {
     return since(linux_release).with(&Member::is_appended, true);
   }
 
+  // Its name in older headers, unless it was padding there.
+  constexpr Member formerly(const char* old_name) const { return with(&Member::former, old_name); }
+
   constexpr Member zero() const { return with(&Member::use, Use::Zero); }
   constexpr Member cookie() const { return with(&Member::use, Use::Cookie); }
   constexpr Member unread() const { return with(&Member::use, Use::Unread); }
@@ -129,6 +133,8 @@ struct Member {
   constexpr Member undecoded() const { return with(&Member::use, Use::Undecoded); }
   constexpr Member then_zeros() const { return with(&Member::surplus, Use::Zero); }
   constexpr Member up_to(Operand count) const { return with(&Member::limit, count); }
+  // Copied with strscpy: up to its zero, and never its last byte.
+  constexpr Member string() const { return with(&Member::is_string, true); }
   constexpr Member sized(Amount bytes) const { return with(&Member::extent, bytes); }
   constexpr Member every(Operand bytes) const { return with(&Member::stride, bytes); }
   // Ignored unless all of it is there.
@@ -162,6 +168,7 @@ struct Member {
 struct Layout {
   const char* uapi = nullptr;  // the struct's tag in the uapi headers, if it has one
   std::initializer_list<Member> members = {};
+  const char* since = nullptr;  // as Member::since(), for a struct that is new as a whole
 
   constexpr uint32_t size() const {
     uint32_t total = 0;

@@ -51,12 +51,6 @@ uint64_t entries_length(const Context& context, const Buffer& buffer) {
   return header + length - length % entry_stride(context, scope, array);
 }
 
-uint64_t string_length(const Context& context, Range bytes) {
-  uint64_t length = 0;
-  while (length < bytes.length && context.load(bytes.address + length, 1) != 0) ++length;
-  return smaller(length + 1, bytes.length);
-}
-
 // The most that the kernel may write.
 uint64_t reach(const Context& context, const Buffer& buffer, Extent extent) {
   switch (extent) {
@@ -129,8 +123,11 @@ void report_written(Context& context, Buffer buffer, Extent extent) {
     length = stated <= length ? stated : 0;
   } else if (extent == Extent::Entries || extent == Extent::Completions) {
     length = entries_length(context, buffer);
+  } else if (extent == Extent::EntriesIfRoom) {
+    const uint64_t least = declared_size(buffer.members) + buffer.members.end()[-1].layout->size();
+    length = length >= least ? entries_length(context, buffer) : 0;
   } else if (extent == Extent::String) {
-    length = string_length(context, buffer.bytes);
+    length = context.string_length(buffer.bytes);
   }
   tell_written(context, buffer);
 }

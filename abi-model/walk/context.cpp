@@ -10,6 +10,12 @@ uint64_t Context::load(Address address, uint64_t size) const {
   return size != 0 && host.read(address, &loaded, smaller(size, sizeof loaded)) ? loaded : 0;
 }
 
+uint64_t Context::string_length(Range bytes) const {
+  uint64_t length = 0;
+  while (length < bytes.length && load(bytes.address + length, 1) != 0) ++length;
+  return smaller(length + 1, bytes.length);
+}
+
 uint64_t Context::value(Operand operand, const Scope& scope) const {
   if (operand.member == nullptr) return get(operand.var);
   const Resolved found = resolve(scope, operand.member);

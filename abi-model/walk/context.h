@@ -19,6 +19,8 @@ struct Context {
 
   // Little-endian, of at most the first 8 bytes; 0 if they cannot be read.
   uint64_t load(Address address, uint64_t size) const;
+  // With its terminating zero, if that is among the bytes.
+  uint64_t string_length(Range bytes) const;
 
   bool given(Var var) const { return (state.vars_present >> static_cast<int>(var) & 1) != 0; }
   uint64_t get(Var var) const { return given(var) ? state.vars[static_cast<int>(var)] : 0; }

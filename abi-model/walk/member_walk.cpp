@@ -127,6 +127,8 @@ class MemberWalk {
     if (scope.ignored == &scope) used.ignored = &used;
     if (!member.limit.empty() && scope.ignored == nullptr) {
       used.length = smaller(scope.length, context_.value(member.limit, scope));
+    } else if (member.is_string && scope.ignored == nullptr) {
+      used.length = context_.string_length({scope.address, scope.length - 1});
     }
     if (used.length != 0) {
       const ScopedField field(context_, used, member.use, &member);
@@ -136,7 +138,9 @@ class MemberWalk {
         context_.observer.response_field(field);
       }
     }
-    leftover(scope, used.length, "", Use::Used, "it lies beyond the length given");
+    leftover(
+        scope, used.length, "", Use::Used,
+        member.is_string ? "it lies beyond the string's end" : "it lies beyond the length given");
   }
 
   void capture(const Scope& scope, const Member& member) {
