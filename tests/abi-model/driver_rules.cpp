@@ -140,6 +140,16 @@ void add_mlx5_queues(Rules& rules) {
                          "two_byte_shift_en")});
 }
 
+void add_mlx5_regions(Rules& rules) {
+  constexpr uint16_t kRegMr = 5, kAddr = 4, kFdOffset = 8;  // Debian 12's headers lack them.
+  const auto region = [](uint16_t place) {
+    return method(UVERBS_OBJECT_MR, kRegMr, {in(place, uint64_t{0}), in(UVERBS_ATTR_UHW_IN, 0)},
+                  Driver::Mlx5);
+  };
+  rules.push_back(
+      {"mlx5, a dma-buf", region(kAddr), region(kFdOffset), "fd_offset mlx5.access_flags", "addr"});
+}
+
 void add_mlx5_flows(Rules& rules) {
   const auto flow = [](uint32_t action) {
     const Blob request = zeros(8) + ib_uverbs_flow_attr{.size = 16, .num_of_specs = 1} +
@@ -183,6 +193,7 @@ RULES(driver) {
   add_rxe(rules);
   add_mlx5_qps(rules);
   add_mlx5_queues(rules);
+  add_mlx5_regions(rules);
   add_mlx5_flows(rules);
 }
 

@@ -19,6 +19,9 @@ namespace {
 
 constexpr size_t kFirmwareCommand = 32;
 
+// Newer than Debian 12's headers.
+constexpr AttributeId kVarFlags = {0x1004, "FLAGS"}, kMatcherPort = {0x1006, "IB_PORT"};
+
 MethodId on_mlx5(MethodId id) {
   id.driver = RDMA_DRIVER_MLX5;
   return id;
@@ -91,7 +94,7 @@ CASES(mlx5_resources) {
       MLX5_METHOD(MLX5_IB_OBJECT_VAR, VAR_OBJ_ALLOC),
       {created(MLX5_ATTR(VAR_OBJ_ALLOC, HANDLE)), output(MLX5_ATTR(VAR_OBJ_ALLOC, MMAP_OFFSET), 8),
        output(MLX5_ATTR(VAR_OBJ_ALLOC, MMAP_LENGTH), 4),
-       output(MLX5_ATTR(VAR_OBJ_ALLOC, PAGE_ID), 4)});
+       output(MLX5_ATTR(VAR_OBJ_ALLOC, PAGE_ID), 4), input(kVarFlags, 4)});
   add_method(MLX5_METHOD(MLX5_IB_OBJECT_UAR, UAR_OBJ_ALLOC),
              {created(MLX5_ATTR(UAR_OBJ_ALLOC, HANDLE)), constant(MLX5_ATTR(UAR_OBJ_ALLOC, TYPE)),
               output(MLX5_ATTR(UAR_OBJ_ALLOC, MMAP_OFFSET), 8),
@@ -133,7 +136,8 @@ CASES(mlx5_steering) {
       {created(MLX5_ATTR(FLOW_MATCHER_CREATE, HANDLE)),
        input(MLX5_ATTR(FLOW_MATCHER, MATCH_MASK), 64), input(MLX5_ATTR(FLOW_MATCHER, FLOW_TYPE), 2),
        input(MLX5_ATTR(FLOW_MATCHER, MATCH_CRITERIA), 1),
-       input(MLX5_ATTR(FLOW_MATCHER, FLOW_FLAGS), 4), constant(MLX5_ATTR(FLOW_MATCHER, FT_TYPE))});
+       input(MLX5_ATTR(FLOW_MATCHER, FLOW_FLAGS), 4), constant(MLX5_ATTR(FLOW_MATCHER, FT_TYPE)),
+       input(kMatcherPort, 4, 1)});
   add_method(MLX5_METHOD(UVERBS_OBJECT_FLOW_ACTION, FLOW_ACTION_CREATE_MODIFY_HEADER),
              {created(MLX5_ATTR(CREATE_MODIFY_HEADER, HANDLE)),
               input(MLX5_ATTR(CREATE_MODIFY_HEADER, ACTIONS_PRM), 16),
@@ -154,6 +158,14 @@ CASES(mlx5_steering) {
               constant(MLX5_ATTR(STEERING_ANCHOR, FT_TYPE)),
               input(MLX5_ATTR(STEERING_ANCHOR, PRIORITY), 2),
               output(MLX5_ATTR(STEERING_ANCHOR, FT_ID), 4)});
+}
+
+// mlx5_ib_reg_user_mr_dmabuf takes UHW_IN for the attribute that has its id in REG_DMABUF_MR.
+SCENARIO(ioctl, REG_MR, mlx5) {
+  const MethodId id = {"REG_MR", UVERBS_OBJECT_MR, 5, RDMA_DRIVER_MLX5};
+  const AttributeId flags = {UVERBS_ATTR_UHW_IN, "MLX5.ACCESS_FLAGS"};
+  sweep_method(id, {object({7, "FD"}), input(flags, 4)});
+  sweep_method(id, {constant({4, "ADDR"}), unused(flags, 4)});
 }
 
 CASES(mlx5_on_core_methods) {
