@@ -19,7 +19,8 @@ constexpr DriverData kData[] = {
     // The one request that may hold what the driver does not know.
     {.call = DriverCall::AllocContext, .handler = "efa_alloc_ucontext",
      .request = {"efa_ibv_alloc_ucontext_cmd", {
-         u32("supported_caps").named(kLibraryCaps).in("efa_user_supp_handshake"),
+         u32("supported_caps").formerly("comp_mask").named(kLibraryCaps)
+             .in("efa_user_supp_handshake"),
          bytes("reserved_20", 4).unread()}},
      .response = {"efa_ibv_alloc_ucontext_resp", {
          kMask, u32("cmds_supp_udata_mask").hex(), u16("sub_cqs_per_cq"), u16("inline_buf_size"),

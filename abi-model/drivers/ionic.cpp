@@ -67,6 +67,7 @@ constinit const DriverModel kIonic{
                      AllocXrcd, Destroy},
     .headers = {"ionic-abi.h"},
     // The driver has no handler for SRQs.
-    .left_out = {"ionic_srq_req", "ionic_srq_resp"}};
+    .left_out = {"ionic_srq_req", "ionic_srq_resp"},
+    .since = "6.18"};
 
 }  // namespace abi_model

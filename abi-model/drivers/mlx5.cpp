@@ -15,7 +15,7 @@ constexpr Symbols kQpFlags{"MLX5_QP_FLAG_", Symbols::Flags, {
     {"TIR_ALLOW_SELF_LB_UC", 1 << 6}, {"TIR_ALLOW_SELF_LB_MC", 1 << 7},
     {"ALLOW_SCATTER_CQE", 1 << 8}, {"PACKET_BASED_CREDIT_MODE", 1 << 9},
     {"UAR_PAGE_INDEX", 1 << 10}, {"DCI_STREAM", 1 << 11}}};
-constexpr Symbols kModifyMask{"MLX5_IB_MODIFY_QP_", Symbols::Flags, {{"OOO_DP", 1}}};
+constexpr Symbols kModifyMask{"MLX5_IB_MODIFY_QP_", Symbols::Flags, {{"OOO_DP", 1, "6.13"}}};
 constexpr Symbols kWqMask{"MLX5_IB_CREATE_WQ_", Symbols::Flags, {{"STRIDING_RQ", 1}}};
 
 constexpr Member kBuffer = u64("buf_addr").hex();
