@@ -16,7 +16,8 @@ constexpr DriverData kData[] = {
      .copy = DriverData::ThenZeros},
 
     {.call = DriverCall::AllocPd, .handler = "c4iw_allocate_pd",
-     .response = {"c4iw_alloc_pd_resp", {u32("pdid")}}},
+     .response = {"c4iw_alloc_pd_resp", {u32("pdid")}},
+     .extent = Extent::Fitted},
 
     // The request is never copied: its length tells a provider that knows 64-byte completions.
     {.call = DriverCall::CreateCq, .handler = "c4iw_create_cq",
@@ -31,13 +32,15 @@ constexpr DriverData kData[] = {
          u64("ma_sync_key").hex(), u64("sq_key").hex(), u64("rq_key").hex(),
          u64("sq_db_gts_key").hex(), u64("rq_db_gts_key").hex(), u64("sq_memsize"),
          u64("rq_memsize"), u32("sqid"), u32("rqid"), u32("sq_size"), u32("rq_size"),
-         u32("qid_mask").hex(), u32("flags").hex()}}},
+         u32("qid_mask").hex(), u32("flags").hex()}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateSrq, .handler = "c4iw_create_srq",
      .response = {"c4iw_create_srq_resp", {
          u64("srq_key").hex(), u64("srq_db_gts_key").hex(), u64("srq_memsize"), u32("srqid"),
          u32("srq_size"), u32("rqt_abs_idx"), u32("qid_mask").hex(), u32("flags").hex(),
-         u32("reserved")}}},
+         u32("reserved")}},
+     .extent = Extent::Fitted},
 };
 // clang-format on
 

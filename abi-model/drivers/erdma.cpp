@@ -12,7 +12,8 @@ constexpr DriverData kData[] = {
     {.call = DriverCall::AllocContext, .handler = "erdma_alloc_ucontext",
      .response = {"erdma_uresp_alloc_ctx", {
          u32("dev_id").hex(), u32("pad"), u32("sdb_type"), u32("sdb_offset"), u64("sdb").hex(),
-         u64("rdb").hex(), u64("cdb").hex()}}},
+         u64("rdb").hex(), u64("cdb").hex()}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::QueryDevice, .handler = "erdma_query_device",
      .copy = DriverData::ThenZeros},
@@ -27,7 +28,8 @@ constexpr DriverData kData[] = {
      .request = {"erdma_ureq_create_qp", {nested("", kQueue).in("init_user_qp")}},
      .copy = DriverData::ThenZeros,
      .response = {"erdma_uresp_create_qp", {
-         u32("qp_id"), u32("num_sqe"), u32("num_rqe"), u32("rq_offset")}}},
+         u32("qp_id"), u32("num_sqe"), u32("num_rqe"), u32("rq_offset")}},
+     .extent = Extent::Fitted},
 };
 // clang-format on
 

@@ -19,7 +19,8 @@ constexpr Member kUnwritten = u32("reserved").unwritten();
 constexpr DriverData kData[] = {
     {.call = DriverCall::AllocContext, .handler = "mthca_alloc_ucontext",
      .response = {"mthca_alloc_ucontext_resp", {
-         u32("qp_tab_size"), u32("uarc_size").as(Var::ContextAnswer)}}},
+         u32("qp_tab_size"), u32("uarc_size").as(Var::ContextAnswer)}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::QueryDevice, .handler = "mthca_query_device",
      .copy = DriverData::ThenZeros},

@@ -17,7 +17,8 @@ constexpr DriverData kData[] = {
      .response = {"ocrdma_alloc_ucontext_resp", {
          u32("dev_id"), u32("wqe_size"), u32("max_inline_data"), u32("dpp_wqe_size"),
          u64("ah_tbl_page").hex(), u32("ah_tbl_len"), u32("rqe_size"), bytes("fw_ver", 32),
-         u64("rsvd1"), u64("rsvd2")}}},
+         u64("rsvd1"), u64("rsvd2")}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::QueryDevice, .handler = "ocrdma_query_device",
      .copy = DriverData::ThenZeros},
@@ -26,7 +27,8 @@ constexpr DriverData kData[] = {
      .request = {"ocrdma_alloc_pd_ureq", {bytes("rsvd", 8).unread()}},
      .response = {"ocrdma_alloc_pd_uresp", {
          u32("id"), u32("dpp_enabled"), u32("dpp_page_addr_hi").hex(),
-         u32("dpp_page_addr_lo").hex(), bytes("rsvd", 8)}}},
+         u32("dpp_page_addr_lo").hex(), bytes("rsvd", 8)}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateCq, .handler = "ocrdma_create_cq",
      .request = {"ocrdma_create_cq_ureq", {
@@ -34,7 +36,8 @@ constexpr DriverData kData[] = {
      .copy = DriverData::ThenZeros,
      .response = {"ocrdma_create_cq_uresp", {
          u32("cq_id"), u32("page_size"), u32("num_pages"), u32("max_hw_cqe"), pages("page_addr"),
-         nested("", kDoorbellPage), u32("phase_change"), u64("rsvd1"), u64("rsvd2")}}},
+         nested("", kDoorbellPage), u32("phase_change"), u64("rsvd1"), u64("rsvd2")}},
+     .extent = Extent::Fitted},
 
     // The request counts only while the PD has a direct-push slot left, which no answer tells.
     {.call = DriverCall::CreateQp, .handler = "ocrdma_create_qp",
@@ -48,13 +51,15 @@ constexpr DriverData kData[] = {
          u32("rq_page_size"), u32("num_sq_pages"), u32("num_rq_pages"), pages("sq_page_addr"),
          pages("rq_page_addr"), nested("", kDoorbellPage), u32("dpp_credit"), u32("dpp_offset"),
          u32("num_wqe_allocated"), u32("num_rqe_allocated"), u32("db_sq_offset"),
-         u32("db_rq_offset"), u32("db_shift"), bytes("rsvd", 88)}}},
+         u32("db_rq_offset"), u32("db_shift"), bytes("rsvd", 88)}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateSrq, .handler = "ocrdma_create_srq",
      .response = {"ocrdma_create_srq_uresp", {
          u16("rq_dbid"), u16("resv0"), u32("resv1"), u32("rq_page_size"), u32("num_rq_pages"),
          pages("rq_page_addr"), nested("", kDoorbellPage), u32("num_rqe_allocated"),
-         u32("db_rq_offset"), u32("db_shift"), u64("rsvd2"), u64("rsvd3")}}},
+         u32("db_rq_offset"), u32("db_shift"), u64("rsvd2"), u64("rsvd3")}},
+     .extent = Extent::Fitted},
 };
 // clang-format on
 

@@ -43,7 +43,8 @@ constexpr DriverData kData[] = {
      .request = {"qedr_create_srq_ureq", {
          u64("prod_pair_addr").hex(), u64("srq_addr").hex(), u64("srq_len")}},
      .copy = DriverData::ThenZeros,
-     .response = {"qedr_create_srq_uresp", {u16("srq_id"), u16("reserved0"), u32("reserved1")}}},
+     .response = {"qedr_create_srq_uresp", {u16("srq_id"), u16("reserved0"), u32("reserved1")}},
+     .extent = Extent::Fitted},
 
     // The core keeps an XRC target's driver data from the driver.
     {.call = DriverCall::CreateQp, .handler = "ib_create_qp_user",

@@ -7,7 +7,8 @@ namespace {
 // clang-format off
 constexpr DriverData kData[] = {
     {.call = DriverCall::AllocContext, .handler = "siw_alloc_ucontext",
-     .response = {"siw_uresp_alloc_ctx", {u32("dev_id"), u32("pad")}}},
+     .response = {"siw_uresp_alloc_ctx", {u32("dev_id"), u32("pad")}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::QueryDevice, .handler = "siw_query_device", .copy = DriverData::ThenZeros},
 
@@ -15,18 +16,22 @@ constexpr DriverData kData[] = {
      .request = {"siw_ureq_reg_mr", {
          u8("stag_key").hex(), bytes("reserved", 3).unread(), u32("pad").unread()}},
      .copy = DriverData::ThenZeros,
-     .response = {"siw_uresp_reg_mr", {u32("stag").hex(), u32("pad")}}},
+     .response = {"siw_uresp_reg_mr", {u32("stag").hex(), u32("pad")}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateCq, .handler = "siw_create_cq",
-     .response = {"siw_uresp_create_cq", {u32("cq_id"), u32("num_cqe"), u64("cq_key").hex()}}},
+     .response = {"siw_uresp_create_cq", {u32("cq_id"), u32("num_cqe"), u64("cq_key").hex()}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateQp, .handler = "siw_create_qp",
      .response = {"siw_uresp_create_qp", {
          u32("qp_id"), u32("num_sqe"), u32("num_rqe"), u32("pad"), u64("sq_key").hex(),
-         u64("rq_key").hex()}}},
+         u64("rq_key").hex()}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateSrq, .handler = "siw_create_srq",
-     .response = {"siw_uresp_create_srq", {u32("num_rqe"), u32("pad"), u64("srq_key").hex()}}},
+     .response = {"siw_uresp_create_srq", {u32("num_rqe"), u32("pad"), u64("srq_key").hex()}},
+     .extent = Extent::Fitted},
 };
 // clang-format on
 

@@ -27,7 +27,8 @@ constexpr DriverData kData[] = {
      .response = {nullptr, {
          u32("vfid"), u32("qp_grp_id"), u64("bar_bus_addr").hex(), u32("bar_len"), u32("wq_cnt"),
          u32("rq_cnt"), u32("cq_cnt"), bytes("wq_idx", 32), bytes("rq_idx", 32),
-         bytes("cq_idx", 64), u32("transport").named(kTransport), bytes("reserved", 36)}}},
+         bytes("cq_idx", 64), u32("transport").named(kTransport), bytes("reserved", 36)}},
+     .extent = Extent::Fitted},
 };
 // clang-format on
 

@@ -10,23 +10,27 @@ constexpr Member kIgnored = u32("reserved").unread();
 
 constexpr DriverData kData[] = {
     {.call = DriverCall::AllocContext, .handler = "pvrdma_alloc_ucontext",
-     .response = {"pvrdma_alloc_ucontext_resp", {u32("qp_tab_size"), u32("reserved")}}},
+     .response = {"pvrdma_alloc_ucontext_resp", {u32("qp_tab_size"), u32("reserved")}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::QueryDevice, .handler = "pvrdma_query_device",
      .copy = DriverData::ThenZeros},
 
     {.call = DriverCall::AllocPd, .handler = "pvrdma_alloc_pd",
-     .response = {"pvrdma_alloc_pd_resp", {u32("pdn"), u32("reserved")}}},
+     .response = {"pvrdma_alloc_pd_resp", {u32("pdn"), u32("reserved")}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateCq, .handler = "pvrdma_create_cq",
      .request = {"pvrdma_create_cq", {kBuffer, u32("buf_size"), kIgnored}},
      .copy = DriverData::ThenZeros,
-     .response = {"pvrdma_create_cq_resp", {u32("cqn"), u32("reserved")}}},
+     .response = {"pvrdma_create_cq_resp", {u32("cqn"), u32("reserved")}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateSrq, .handler = "pvrdma_create_srq",
      .request = {"pvrdma_create_srq", {kBuffer, u32("buf_size"), kIgnored}},
      .copy = DriverData::ThenZeros,
-     .response = {"pvrdma_create_srq_resp", {u32("srqn"), u32("reserved")}}},
+     .response = {"pvrdma_create_srq_resp", {u32("srqn"), u32("reserved")}},
+     .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateQp, .handler = "pvrdma_create_qp",
      .request = {"pvrdma_create_qp", {
