@@ -19,13 +19,13 @@ constexpr DriverData kData[] = {
      .response = {"c4iw_alloc_pd_resp", {u32("pdid")}},
      .extent = Extent::Fitted},
 
-    // The request is never copied: its length tells a provider that knows 64-byte completions.
+    // Only the request's length counts. Once a context has sent a short one, Linux 6.12 stops
+    // before the response's flags.
     {.call = DriverCall::CreateCq, .handler = "c4iw_create_cq",
-     .request = {"c4iw_create_cq", {
-         u32("flags").unread(), u32("reserved").unread().whole().as(Var::DriverFlags)}},
+     .request = {"c4iw_create_cq", {u32("flags").unread(), u32("reserved").unread()}},
      .response = {"c4iw_create_cq_resp", {
          u64("key").hex(), u64("gts_key").hex(), u64("memsize"), u32("cqid"), u32("size"),
-         u32("qid_mask").hex(), u32("flags").hex().when(given(Var::DriverFlags))}}},
+         u32("qid_mask").hex(), u32("flags").unwritten()}}},
 
     {.call = DriverCall::CreateQp, .handler = "c4iw_create_qp",
      .response = {"c4iw_create_qp_resp", {

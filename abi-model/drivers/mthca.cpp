@@ -5,10 +5,9 @@ namespace abi_model {
 namespace {
 
 // Only a card without memory of its own has doorbell records, and only it answers with a
-// uarc_size. In an inherited context it may be either.
+// uarc_size.
 constexpr Member doorbell(const Member& member) {
-  return member.when(nonzero(Var::ContextAnswer) || !given(Var::ContextAnswer))
-      .in("mthca_map_user_db");
+  return member.when(nonzero(Var::ContextAnswer)).in("mthca_map_user_db");
 }
 
 // clang-format off
