@@ -7,14 +7,14 @@ namespace {
 // clang-format off
 constexpr Symbols kWqeMode{"BNXT_QPLIB_WQE_MODE_", Symbols::Values, {
     {"STATIC", 0}, {"VARIABLE", 1}, {"INVALID", 2}}};
-constexpr Symbols kQpMask{"BNXT_RE_QP_REQ_MASK_", Symbols::Flags, {{"FIXED_QUE_ATTR", 1}}};
+constexpr Symbols kQpMask{"BNXT_RE_QP_REQ_MASK_", Symbols::Flags, {{"FIXED_QUE_ATTR", 1, "7.2"}}};
 constexpr Symbols kPageType{"BNXT_RE_ALLOC_", Symbols::Values, {
     {"WC_PAGE", 0}, {"DBR_BAR_PAGE", 1}, {"DBR_PAGE", 2}}};
 constexpr Symbols kToggleType{"BNXT_RE_", Symbols::Values, {
     {"CQ_TOGGLE_MEM", 0}, {"SRQ_TOGGLE_MEM", 1}}};
 constexpr Symbols kOwnObject{"BNXT_RE_OBJECT_", Symbols::Values, {
-    {"ALLOC_PAGE", 0x1000}, {"NOTIFY_DRV", 0x1001}, {"GET_TOGGLE_MEM", 0x1002}, {"DBR", 0x1003},
-    {"DEFAULT_DBR", 0x1004}}};
+    {"ALLOC_PAGE", 0x1000}, {"NOTIFY_DRV", 0x1001}, {"GET_TOGGLE_MEM", 0x1002},
+    {"DBR", 0x1003, "7.1"}, {"DEFAULT_DBR", 0x1004, "7.1"}}};
 
 constexpr Layout kPacingCaps{"bnxt_re_packet_pacing_caps", {
     u32("qp_rate_limit_min"), u32("qp_rate_limit_max"), u32("supported_qpts").hex(),
@@ -32,7 +32,7 @@ constexpr DriverData kData[] = {
 
     {.call = DriverCall::QueryDevice, .handler = "bnxt_re_query_device",
      .response = {"bnxt_re_query_device_ex_resp", {
-         nested("packet_pacing_caps", kPacingCaps).appended_in("7.0")}},
+         nested("packet_pacing_caps", kPacingCaps).appended_in("7.0")}, "7.0"},
      .extent = Extent::Fitted},
 
     {.call = DriverCall::AllocPd, .handler = "bnxt_re_alloc_pd",

@@ -6,7 +6,7 @@ namespace {
 
 // clang-format off
 constexpr Symbols kMemoryType{"IRDMA_MEMREG_TYPE_", Symbols::Values, {
-    {"MEM", 0}, {"QP", 1}, {"CQ", 2}, {"SRQ", 3}}};
+    {"MEM", 0}, {"QP", 1}, {"CQ", 2}, {"SRQ", 3, "6.18"}}};
 // These two are private to the driver.
 constexpr Symbols kFeatures{"IRDMA_FEATURE_", Symbols::Flags, {
     {"RTS_AE", 1 << 0}, {"CQ_RESIZE", 1 << 1}, {"64_BYTE_CQE", 1 << 5}, {"ATOMIC_OPS", 1 << 6},
@@ -66,10 +66,9 @@ constexpr DriverData kData[] = {
 
     {.call = DriverCall::CreateSrq, .handler = "irdma_create_srq",
      .request = {"irdma_create_srq_req", {
-         u64("user_srq_buf").hex().since("6.18").in("irdma_setup_umode_srq"),
-         u64("user_shadow_area").hex().unread().since("6.18")}},
-     .response = {"irdma_create_srq_resp", {
-         u32("srq_id").since("6.18"), u32("srq_size").since("6.18")}},
+         u64("user_srq_buf").hex().in("irdma_setup_umode_srq"),
+         u64("user_shadow_area").hex().unread()}, "6.18"},
+     .response = {"irdma_create_srq_resp", {u32("srq_id"), u32("srq_size")}, "6.18"},
      .extent = Extent::Fitted},
 
     {.call = DriverCall::CreateQp, .handler = "irdma_create_qp",

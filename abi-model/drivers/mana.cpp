@@ -10,21 +10,20 @@ constexpr Condition kRaw = is(Var::QpType, kQpType("RAW_PACKET"));
 constexpr Layout kRssEntry{"rss_resp_entry", {u32("cqid"), u32("wqid")}};
 
 constexpr DriverData kData[] = {
+    // Linux 6.12 writes no answer for a context or a PD.
     {.call = DriverCall::AllocContext, .handler = "mana_ib_alloc_ucontext",
-     .response = {"mana_ib_alloc_ucontext_resp", {u64("comp_mask").hex().appended_in("7.3")}},
+     .response = {"mana_ib_alloc_ucontext_resp", {
+         u64("comp_mask").hex().appended_in("7.3")}, "7.3"},
      .extent = Extent::Fitted},
 
     {.call = DriverCall::AllocPd, .handler = "mana_ib_alloc_pd",
-     .request = {"mana_ib_alloc_pd", {
-         u32("comp_mask").hex().appended_in("7.3"), u32("reserved").unread().appended_in("7.3")}},
-     .response = {"mana_ib_alloc_pd_resp", {
-         u32("pdn").appended_in("7.3"), u32("reserved").appended_in("7.3")}},
+     .request = {"mana_ib_alloc_pd", {u32("comp_mask").hex(), u32("reserved").unread()}, "7.3"},
+     .response = {"mana_ib_alloc_pd_resp", {u32("pdn").appended_in("7.3"), u32("reserved")}, "7.3"},
      .extent = Extent::Fitted},
 
-    // Older headers call comp_mask flags.
     {.call = DriverCall::CreateCq, .handler = "mana_ib_create_cq",
      .request = {"mana_ib_create_cq", {
-         u64("buf_addr").hex(), u16("comp_mask").hex(), u16("reserved0").unread(),
+         u64("buf_addr").hex(), u16("comp_mask").formerly("flags").hex(), u16("reserved0").unread(),
          u32("reserved1").unread()}},
      .response = {"mana_ib_create_cq_resp", {u32("cqid"), u32("reserved")}},
      .extent = Extent::Fitted},
@@ -54,10 +53,8 @@ constexpr DriverData kData[] = {
     {.call = DriverCall::CreateQp, .handler = "mana_ib_create_uc_qp",
      .condition = is(Var::QpType, kQpType("UC")),
      .request = {"mana_ib_create_uc_qp", {
-         bytes("queue_buf", 24).since("7.3"), bytes("queue_size", 12).since("7.3"),
-         u32("comp_mask").zero().since("7.3")}},
-     .response = {"mana_ib_create_uc_qp_resp", {
-         bytes("queue_id", 12).since("7.3"), u32("reserved").since("7.3")}},
+         bytes("queue_buf", 24), bytes("queue_size", 12), u32("comp_mask").zero()}, "7.3"},
+     .response = {"mana_ib_create_uc_qp_resp", {bytes("queue_id", 12), u32("reserved")}, "7.3"},
      .extent = Extent::Fitted},
 
     // Any other type is refused.
