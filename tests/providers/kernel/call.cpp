@@ -55,6 +55,8 @@ void Call::write_attribute(uint32_t id, const void* data, size_t size, bool zero
 }
 
 void Call::ask_driver(Verb verb, Object& object) {
+  if (is_new_kernel() && device.driver.cleared_responses & set_of(verb))
+    write(driver_out, nullptr, 0, true);
   if (device.driver.answer) device.driver.answer(verb, *this, object);
 }
 

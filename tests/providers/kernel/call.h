@@ -48,9 +48,6 @@ class Call : public Request {
   uint64_t& context_note() override { return context.note; }
   uint64_t mapping(uint64_t length) override { return context.mapping(length); }
   size_t response_room() const override { return driver_out.size; }
-  void write_response(const void* data, size_t size, bool zero_the_rest) override {
-    write(driver_out, data, size, zero_the_rest);
-  }
   uint32_t object_id() const override { return object_id_; }
   uint32_t method_id() const override { return method_id_; }
   bool has(uint32_t id) const override { return attributes_.contains(id); }
@@ -72,6 +69,16 @@ class Call : public Request {
     uint64_t address;
   };
 
+  void write_response(size_t offset, const void* data, size_t size, bool zero_the_rest) override {
+    if (offset < driver_out.size)
+      write({driver_out.address + offset, driver_out.size - offset}, data, size, zero_the_rest);
+  }
+  void write_client(uint64_t address, const void* data, size_t size) override {
+    caller.memory().copy_out(address, data, size);
+  }
+  void write_mapping(uint64_t offset, const void* data, size_t size) override {
+    context.write_mapping(offset, data, size);
+  }
   void read_driver_data(void* into, size_t size) override { read(driver_in, into, size); }
   void read_attribute(uint32_t id, void* into, size_t size) override {
     read(input(id), into, size);

@@ -50,8 +50,9 @@ ib_uverbs_create_ah_resp create_ah(Call& call, const ib_uverbs_create_ah&) {
 }
 
 ib_uverbs_reg_mr_resp reg_mr(Call& call, const ib_uverbs_reg_mr& request) {
-  Object& mr = make(call, UVERBS_OBJECT_MR, Verb::kRegMr);
+  Object& mr = call.context.create(UVERBS_OBJECT_MR);
   make_mr(call, mr, request.length, request.hca_va);
+  call.ask_driver_to_make(Verb::kRegMr, mr);
   return {mr.handle, mr.key, mr.key};
 }
 

@@ -83,7 +83,9 @@ ib_uverbs_ex_query_device_resp Device::limits() const {
 ib_uverbs_query_port_resp Device::port() const {
   constexpr uint8_t kActive = 4, kMtu4096 = 5, kFourLanes = 2, kEdr = 32, kLinkUp = 5;
   const bool infiniband = driver.link == Link::kInfiniband, efa = driver.link == Link::kEfa;
-  return {.max_msg_sz = efa ? 8928U : 1U << 30,
+  constexpr uint32_t kIpBasedGids = 1 << 26;
+  return {.port_cap_flags = driver.link == Link::kRoce ? kIpBasedGids : 0,
+          .max_msg_sz = efa ? 8928U : 1U << 30,
           .gid_tbl_len = 1,
           .pkey_tbl_len = 1,
           .lid = infiniband,
@@ -101,11 +103,10 @@ ib_uverbs_query_port_resp Device::port() const {
 }
 
 ib_uverbs_gid_entry Device::gid() const {
-  constexpr uint64_t kLinkLocal = uint64_t{0xfe80} << 48;
-  return {
-      .gid = {htobe64(kLinkLocal), htobe64(guid())},
-      .port_num = 1,
-      .gid_type = driver.link == Link::kRoce ? IB_UVERBS_GID_TYPE_ROCE_V2 : IB_UVERBS_GID_TYPE_IB};
+  constexpr uint64_t kLinkLocal = uint64_t{0xfe80} << 48, kMappedLoopback = 0xffff'7f00'0001;
+  if (driver.link == Link::kRoce)
+    return {{0, htobe64(kMappedLoopback)}, 0, 1, IB_UVERBS_GID_TYPE_ROCE_V2};
+  return {{htobe64(kLinkLocal), htobe64(guid())}, 0, 1, IB_UVERBS_GID_TYPE_IB};
 }
 
 uint32_t Device::new_key() {
@@ -120,10 +121,10 @@ void Device::release_key(uint32_t key) {
 }
 
 runtime::Fd Context::open(Device& device, runtime::FileTable& files) {
-  const runtime::Fd memory(memfd_create(device.node_name.c_str(), MFD_CLOEXEC));
+  runtime::Fd memory(memfd_create(device.node_name.c_str(), MFD_CLOEXEC));
   if (!memory || ftruncate(memory.get(), INT64_MAX / 2) != 0) refuse(ENFILE);
   runtime::Fd file = memory.reopen(O_RDWR);
-  files.add(file, std::make_shared<Context>(device));
+  files.add_until_closed(file, std::make_shared<Context>(device, std::move(memory)));
   return file;
 }
 
@@ -158,6 +159,10 @@ void Context::destroy(uint32_t kind, uint64_t handle) {
 
 uint64_t Context::mapping(uint64_t length) {
   return std::exchange(next_mapping_, next_mapping_ + whole_pages(length));
+}
+
+void Context::write_mapping(uint64_t offset, const void* data, size_t size) {
+  if (pwrite(memory_.get(), data, size, static_cast<off_t>(offset)) < 0) refuse(ENOMEM);
 }
 
 int Context::create_event_file(runtime::Caller& caller) {

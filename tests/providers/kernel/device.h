@@ -29,6 +29,7 @@ class Device {
   uint64_t guid() const { return 0x0002c90300000010 + index; }
   ib_uverbs_ex_query_device_resp limits() const;
   ib_uverbs_query_port_resp port() const;
+  // On RoCE it is 127.0.0.1, since some providers ask the machine for the way to a peer.
   ib_uverbs_gid_entry gid() const;
 
   uint32_t new_number() { return ++last_number_; }
@@ -51,7 +52,7 @@ class Context : public runtime::File {
   // The client's descriptor: a sparse file, so that every mapping of the device is plain memory.
   static runtime::Fd open(Device& device, runtime::FileTable& files);
 
-  explicit Context(Device& owner) : device(owner) {}
+  Context(Device& owner, runtime::Fd memory) : device(owner), memory_(std::move(memory)) {}
 
   void write(runtime::Caller& caller, uint64_t buffer, uint64_t count) override;
   void ioctl(runtime::Caller& caller, uint64_t argument) override;
@@ -60,6 +61,7 @@ class Context : public runtime::File {
   Object& find(uint32_t kind, uint64_t handle);
   void destroy(uint32_t kind, uint64_t handle);
   uint64_t mapping(uint64_t length);
+  void write_mapping(uint64_t offset, const void* data, size_t size);
   int create_event_file(runtime::Caller& caller);
 
   Device& device;
@@ -69,6 +71,7 @@ class Context : public runtime::File {
   // Below this lie the offsets that drivers give a fixed meaning.
   static constexpr uint64_t kFirstMapping = uint64_t{1} << 32;
 
+  runtime::Fd memory_;
   std::map<uint32_t, Object> objects_;
   uint64_t next_mapping_ = kFirstMapping;
   std::vector<runtime::Fd> event_writers_;

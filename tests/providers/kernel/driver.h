@@ -104,6 +104,12 @@ class Request {
   virtual uint64_t& context_note() = 0;
   // The offset at which so many fresh, zeroed bytes of the device can be mapped.
   virtual uint64_t mapping(uint64_t length) = 0;
+  template <class T>
+  uint64_t mapping_that_starts_with(const T& header, uint64_t length) {
+    const uint64_t offset = mapping(length);
+    write_mapping(offset, &header, sizeof header);
+    return offset;
+  }
 
   // The driver's request, cut to fit or followed by zeros.
   template <class T>
@@ -116,11 +122,18 @@ class Request {
   // Linux 7.3 writes the struct and zeroes the rest of the room; 6.12 writes `old_size` bytes.
   template <class T>
   void respond(const T& response, size_t old_size = sizeof(T)) {
-    write_response(&response, is_new_kernel() ? sizeof response : old_size, is_new_kernel());
+    write_response(0, &response, is_new_kernel() ? sizeof response : old_size, is_new_kernel());
   }
-  // Linux 7.3 zeroes the room, and 6.12 leaves it.
-  void respond_empty() { write_response(nullptr, 0, is_new_kernel()); }
-  virtual void write_response(const void* data, size_t size, bool zero_the_rest) = 0;
+  // Where a driver writes single members, in either kernel.
+  template <class T>
+  void respond_at(size_t offset, const T& member) {
+    write_response(offset, &member, sizeof member, false);
+  }
+  // Where the request holds a pointer for the answer.
+  template <class T>
+  void store_in_client(uint64_t address, const T& value) {
+    write_client(address, &value, sizeof value);
+  }
 
   // A method's attributes. An absent one reads as zeros, and is not written.
   virtual uint32_t object_id() const = 0;
@@ -149,6 +162,9 @@ class Request {
   virtual void create_event_file(uint32_t id) = 0;
 
  protected:
+  virtual void write_response(size_t offset, const void* data, size_t size, bool zero_the_rest) = 0;
+  virtual void write_client(uint64_t address, const void* data, size_t size) = 0;
+  virtual void write_mapping(uint64_t offset, const void* data, size_t size) = 0;
   virtual void read_driver_data(void* into, size_t size) = 0;
   virtual void read_attribute(uint32_t id, void* into, size_t size) = 0;
   virtual void write_attribute(uint32_t id, const void* data, size_t size, bool zero_the_rest) = 0;
@@ -159,10 +175,10 @@ class Request {
 
 enum class Link { kInfiniband, kRoce, kIwarp, kEfa };
 
-constexpr uint32_t qp_types(std::initializer_list<uint32_t> types) {
-  uint32_t mask = 0;
-  for (const uint32_t type : types) mask |= 1U << type % 32;
-  return mask;
+// A set of QP types, or of verbs.
+template <class... Members>
+constexpr uint32_t set_of(Members... members) {
+  return ((1U << static_cast<uint32_t>(members) % 32) | ...);
 }
 constexpr uint32_t kRc = IB_UVERBS_QPT_RC, kUc = IB_UVERBS_QPT_UC, kUd = IB_UVERBS_QPT_UD,
                    kRawPacket = IB_UVERBS_QPT_RAW_PACKET, kXrcSend = IB_UVERBS_QPT_XRC_INI,
@@ -189,6 +205,8 @@ struct Driver {
   uint32_t features;
   // What 7.3 has and 6.12 lacks, and the reverse.
   uint32_t features_added = 0, features_removed = 0;
+  // The verbs for which 7.3 has no response, and zeroes any room for one.
+  uint32_t cleared_responses = 0;
   // Changes the limits that all drivers start from.
   void (*describe)(ib_uverbs_ex_query_device_resp& device) = nullptr;
   void (*answer)(Verb verb, Request& request, Object& object) = nullptr;

@@ -133,8 +133,8 @@ void reg_mr_method(Call& call) {
   enum { kIova = 3, kLength = 5, kFd = 7, kLkey = 9 };
   if (call.has(kFd) && !call.device.has(kDmabufMr)) refuse(EOPNOTSUPP);
   Object& mr = call.create(kHandle);
-  if (!call.has(kFd)) call.ask_driver_to_make(Verb::kRegMr, mr);
   register_region(call, mr, kLength, call.get<uint64_t>(kIova), kLkey);
+  if (!call.has(kFd)) call.ask_driver_to_make(Verb::kRegMr, mr);
 }
 
 void reg_dmabuf_mr(Call& call) {

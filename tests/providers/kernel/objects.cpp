@@ -15,7 +15,7 @@ void make_cq(Call& call, Object& cq, uint32_t entries) {
 }
 
 void make_qp(Call& call, Object& qp, uint32_t type, const ib_uverbs_qp_cap& cap, bool has_srq) {
-  if (!(call.device.driver.qp_types & qp_types({type}))) {
+  if (!(call.device.driver.qp_types & set_of(type))) {
     call.context.destroy(qp.kind, qp.handle);
     refuse(EOPNOTSUPP);
   }

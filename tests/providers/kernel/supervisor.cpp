@@ -60,6 +60,8 @@ class Server {
   explicit Server(Devices& devices) : devices_(devices), files_(loop_) {}
 
   void serve_next(int listener) {
+    // Lets go of the files that have been closed.
+    if (pollfd closes{loop_.fd(), POLLIN, 0}; poll(&closes, 1, 0) > 0) loop_.dispatch();
     seccomp_notif notice{};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0) return;
     TrappedCall call(listener, notice, files_);

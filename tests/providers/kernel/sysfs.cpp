@@ -1,3 +1,4 @@
+#include <endian.h>
 #include <sys/sysmacros.h>
 
 #include <filesystem>
@@ -55,7 +56,8 @@ void Sysfs::add(const Device& device) const {
   put(port + "/state", "4: ACTIVE");
   put(port + "/lid", printed("0x%x", device.port().lid));
   put(port + "/pkeys/0", "0xffff");
-  put(port + "/gids/0", "fe80:0000:0000:0000:" + in_groups(device.guid()));
+  const ib_uverbs_gid_entry entry = device.gid();
+  put(port + "/gids/0", in_groups(be64toh(entry.gid[0])) + ":" + in_groups(be64toh(entry.gid[1])));
   put(port + "/gid_attrs/types/0", driver.link == Link::kRoce ? "RoCE v2" : "IB/RoCE v1");
   put(verbs + "/ibdev", device.name);
   put(verbs + "/abi_version", std::to_string(driver.abi_version));

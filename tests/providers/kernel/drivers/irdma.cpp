@@ -1,13 +1,17 @@
-// Intel's E810, as RoCE or as iWARP (hw/irdma).
+// Intel's E810, as RoCE or as iWARP, and the third generation, which 6.12 lacks (hw/irdma).
+#include <cerrno>
+
 #include "tests/providers/kernel/driver.h"
 
 namespace mock::irdma {
 namespace {
 
-constexpr uint32_t kFragments = 13;
-constexpr uint64_t kRawAttributes = 1 << 0;
+constexpr uint32_t kFragments = 13, kSqReserved = 258, kRqReserved = 1;
+constexpr uint64_t kRawAttributes = 1 << 0, kSecondRequestFormat = 1 << 3;
 
-void alloc_context(Request& request) {
+enum class Model { kRoce, kIwarp, kThirdGeneration };
+
+void alloc_context(Request& request, Model model) {
   struct Command {
     uint64_t version, comp_mask;
   };
@@ -25,6 +29,13 @@ void alloc_context(Request& request) {
   } response;
   response.db_mmap_key = request.mapping(kPage);
   if (request.is_new_kernel()) response.comp_mask = 7;
+  if (model == Model::kThirdGeneration) {
+    constexpr uint64_t kLongCompletions = 1 << 5, kSharedQueues = 1 << 7, kTimestamps = 1 << 8;
+    if (!(request.context_note() & kSecondRequestFormat)) refuse(EOPNOTSUPP);
+    response.hw_rev = 3;
+    response.feature_flags |= kLongCompletions | kSharedQueues | kTimestamps;
+    response.max_hw_srq_quanta = 1 << 18;
+  }
   request.respond(response);
 }
 
@@ -49,7 +60,6 @@ void create_qp(Request& request, Object& qp, bool iwarp) {
   } response{qp.number, cap.max_send_wr, cap.max_recv_wr, 0, 0, iwarp, 7};
   // An older library asks for the rings' sizes, and a newer one for what its caller did.
   if (request.context_note() & kRawAttributes) {
-    constexpr uint32_t kSqReserved = 258, kRqReserved = 1;
     const uint32_t sq_shift = shift_for(cap.max_send_sge + 1, cap.max_inline_data);
     const uint32_t rq_shift = shift_for(cap.max_recv_sge, 0);
     response.actual_sq_size = ring_size(cap.max_send_wr, sq_shift, kSqReserved);
@@ -60,11 +70,11 @@ void create_qp(Request& request, Object& qp, bool iwarp) {
   request.respond(response);
 }
 
-template <bool iwarp>
+template <Model model>
 void answer(Verb verb, Request& request, Object& object) {
   switch (verb) {
     case Verb::kAllocContext:
-      return alloc_context(request);
+      return alloc_context(request, model);
     case Verb::kAllocPd:
     case Verb::kCreateAh:
       return request.respond(uint64_t{object.number});
@@ -73,42 +83,49 @@ void answer(Verb verb, Request& request, Object& object) {
       return request.respond(id_and_size);
     }
     case Verb::kCreateQp:
-      return create_qp(request, object, iwarp);
+      return create_qp(request, object, model == Model::kIwarp);
+    case Verb::kCreateSrq: {
+      const uint32_t size =
+          ring_size(object.cap.max_recv_wr, shift_for(object.cap.max_recv_sge, 0), kRqReserved);
+      const uint32_t id_and_size[] = {object.number, size};
+      return request.respond(id_and_size);
+    }
+    case Verb::kModifySrq:
+      if (object.resized) refuse(EINVAL);
+      return;
     case Verb::kModifyQp: {
       const uint64_t no_push_page[3] = {};
       return request.respond(no_push_page);
     }
-    case Verb::kQueryDevice:
-    case Verb::kRegMr:
-    case Verb::kReregMr:
-    case Verb::kAllocMw:
-    case Verb::kResizeCq:
-      return request.respond_empty();
     default:
       return;
   }
 }
 
-constexpr Driver adapter(const char* name, Link link) {
-  const bool iwarp = link == Link::kIwarp;
+template <Model model>
+constexpr Driver adapter(const char* name) {
+  const bool iwarp = model == Model::kIwarp, third = model == Model::kThirdGeneration;
   return {
       .name = name,
       .id = RDMA_DRIVER_IRDMA,
       .abi_version = 5,
-      .parent_driver = "ice",
+      .parent_driver = third ? "idpf" : "ice",
       .pci_vendor = 0x8086,
-      .pci_device = 0x159b,
-      .link = link,
-      .qp_types = iwarp ? qp_types({kRc}) : qp_types({kRc, kUd}),
+      .pci_device = third ? 0x1452 : 0x159b,
+      .link = iwarp ? Link::kIwarp : Link::kRoce,
+      .qp_types = iwarp ? set_of(kRc) : set_of(kRc, kUd),
       .features = kResizeCq | kReregMr | kDmabufMr | kQueryQp | (iwarp ? 0 : kAh | kMulticast),
-      .features_added = kRobustUdata,
+      .features_added = kRobustUdata | (third ? kMw | kSrq : 0),
       .features_removed = kMw,
+      .cleared_responses = set_of(Verb::kQueryDevice, Verb::kRegMr, Verb::kReregMr, Verb::kAllocMw,
+                                  Verb::kResizeCq, Verb::kModifySrq),
       .describe = [](auto& device) { device.base.max_sge = device.base.max_sge_rd = kFragments; },
-      .answer = iwarp ? answer<true> : answer<false>};
+      .answer = answer<model>};
 }
 
-const Registration roce(adapter("irdma", Link::kRoce));
-const Registration iwarp(adapter("irdma_iwarp", Link::kIwarp));
+const Registration roce(adapter<Model::kRoce>("irdma"));
+const Registration iwarp(adapter<Model::kIwarp>("irdma_iwarp"));
+const Registration third(adapter<Model::kThirdGeneration>("irdma_gen3"));
 
 }  // namespace
 }  // namespace mock::irdma

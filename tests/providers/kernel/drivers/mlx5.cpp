@@ -86,6 +86,18 @@ void modify_qp(Request& request, const Object& qp) {
     request.respond(response, response.response_length);
 }
 
+void take_ring(Request& request, Object& cq) {
+  cq.cap.max_recv_wr = round_up_to_power_of_2(cq.cap.max_recv_wr + 1) - 1;
+  cq.note = request.driver_data<uint64_t>();
+}
+
+// The provider copies entries to the new ring until it meets this one. Nothing else has completed.
+void end_old_ring(Request& request, const Object& cq) {
+  constexpr uint64_t kOpcodeOffset = 63;
+  constexpr uint8_t kResized = 5 << 4;
+  request.store_in_client(cq.note + kOpcodeOffset, kResized);
+}
+
 template <bool ethernet>
 void answer(Verb verb, Request& request, Object& object) {
   // Two words, of which the second gives their length.
@@ -102,11 +114,11 @@ void answer(Verb verb, Request& request, Object& object) {
     case Verb::kAllocPd:
       return request.respond(object.number);
     case Verb::kCreateCq:
-      object.cap.max_recv_wr = round_up_to_power_of_2(object.cap.max_recv_wr + 1) - 1;
+      take_ring(request, object);
       return request.respond(uint64_t{object.number}, sizeof(uint32_t));
     case Verb::kResizeCq:
-      object.cap.max_recv_wr = round_up_to_power_of_2(object.cap.max_recv_wr + 1) - 1;
-      return;
+      end_old_ring(request, object);
+      return take_ring(request, object);
     case Verb::kCreateSrq:
       object.cap.max_recv_wr = round_up_to_power_of_2(object.cap.max_recv_wr + 1) - 1;
       return request.respond(uint64_t{object.number});
@@ -238,7 +250,7 @@ constexpr Driver adapter(const char* name, Link link, uint32_t more_qp_types) {
           .pci_vendor = 0x15b3,
           .pci_device = 0x101d,
           .link = link,
-          .qp_types = qp_types({kRc, kUc, kUd, kXrcSend, kXrcReceive, kDriverQp}) | more_qp_types,
+          .qp_types = set_of(kRc, kUc, kUd, kXrcSend, kXrcReceive, kDriverQp) | more_qp_types,
           .features = kAh | kSrq | kMw | kXrc | kWq | kFlow | kMulticast | kResizeCq | kModerateCq |
                       kReregMr | kDmabufMr | kAdviseMr | kDm | kCounters | kQueryQp | kQueryContext,
           .features_added = kPortSpeed | kDmaHandle,
@@ -248,7 +260,7 @@ constexpr Driver adapter(const char* name, Link link, uint32_t more_qp_types) {
 }
 
 const Registration infiniband(adapter("mlx5", Link::kInfiniband, 0));
-const Registration ethernet(adapter("mlx5_roce", Link::kRoce, qp_types({kRawPacket})));
+const Registration ethernet(adapter("mlx5_roce", Link::kRoce, set_of(kRawPacket)));
 
 }  // namespace
 }  // namespace mock::mlx5
