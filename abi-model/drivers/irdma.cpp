@@ -15,10 +15,8 @@ constexpr Symbols kGeneration{"IRDMA_GEN_", Symbols::Values, {
     {"RSVD", 0}, {"1", 1}, {"2", 2}, {"3", 3}, {"4", 4}}};
 
 constexpr Condition kNewState = has(Var::Mask, kQpAttr("STATE"));
-// A QP that has already failed is flushed again instead.
-constexpr Condition kFlushes = kNewState && is(Var::QpState, kQpState("RESET", "SQE", "ERR"));
-constexpr Layout kFlush{"irdma_modify_qp_req", {
-    u8("sq_flush").when(kFlushes), u8("rq_flush").when(kFlushes), bytes("rsvd", 6).unread()}};
+constexpr Layout kNoFlush{"irdma_modify_qp_req", {
+    u8("sq_flush").unread(), u8("rq_flush").unread(), bytes("rsvd", 6).unread()}};
 
 constexpr DriverData kData[] = {
     // The first generation's old provider has room for the members up to rsvd only.
@@ -81,17 +79,23 @@ constexpr DriverData kData[] = {
          u16("push_idx"), u8("lsmm"), u8("rsvd"), u32("qp_caps").hex()}},
      .extent = Extent::Fitted},
 
-    // On the way to any other state, Linux 6.12 may succeed without an answer.
+    // A QP that has already failed is flushed again instead.
+    {.call = DriverCall::ModifyQp, .handler = "irdma_modify_qp_roce",
+     .condition = kNewState && is(Var::QpState, kQpState("RESET", "SQE", "ERR")),
+     .request = {"irdma_modify_qp_req", {
+         u8("sq_flush"), u8("rq_flush"), bytes("rsvd", 6).unread()}}},
+
+    // On the way to any state but these, Linux 6.12 may succeed without an answer.
     {.call = DriverCall::ModifyQp, .handler = "irdma_modify_qp_roce",
      .condition = kNewState && is(Var::QpState, kQpState("INIT", "RTR", "RTS")) &&
                   !is(Var::ContextVersion, kGeneration("RSVD", "1")),
-     .request = kFlush,
+     .request = kNoFlush,
      .response = {"irdma_modify_qp_resp", {
          u64("push_wqe_mmap_key").hex(), u64("push_db_mmap_key").hex(), u16("push_offset"),
          u8("push_valid"), bytes("rsvd", 5)}},
      .extent = Extent::Fitted},
 
-    {.call = DriverCall::ModifyQp, .handler = "irdma_modify_qp_roce", .request = kFlush},
+    {.call = DriverCall::ModifyQp, .handler = "irdma_modify_qp_roce", .request = kNoFlush},
 };
 // clang-format on
 
