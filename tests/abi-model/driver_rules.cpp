@@ -6,6 +6,7 @@
 #include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/mlx5_user_ioctl_verbs.h>
 
+#include "tests/abi-model/drivers/buffer_descriptor.h"
 #include "tests/abi-model/rules.h"
 
 namespace abi_test {
@@ -140,6 +141,15 @@ void add_mlx5_queues(Rules& rules) {
                          "two_byte_shift_en")});
 }
 
+void add_mlx5_doorbells(Rules& rules) {
+  const auto cq = [](BufferDescriptor::Type type) {
+    return method(UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_CREATE, {in(0x1003, BufferDescriptor{type})},
+                  Driver::Mlx5);
+  };
+  rules.push_back({"mlx5, a doorbell record in a dma-buf", cq(BufferDescriptor::kAddress),
+                   cq(BufferDescriptor::kDmaBuf), "mlx5.dbr_buf_umem.fd"});
+}
+
 void add_mlx5_regions(Rules& rules) {
   constexpr uint16_t kRegMr = 5, kAddr = 4, kFdOffset = 8;  // Debian 12's headers lack them.
   const auto region = [](uint16_t place) {
@@ -193,6 +203,7 @@ RULES(driver) {
   add_rxe(rules);
   add_mlx5_qps(rules);
   add_mlx5_queues(rules);
+  add_mlx5_doorbells(rules);
   add_mlx5_regions(rules);
   add_mlx5_flows(rules);
 }

@@ -1,6 +1,7 @@
 # What the unit tests and the fuzzer share.
 abi_test_sources = \
   tests/abi-model/driver_rules.cpp \
+  tests/abi-model/drivers/buffer_descriptor.h \
   tests/abi-model/drivers/efa_and_ionic_rules.cpp tests/abi-model/drivers/efa_and_ionic.h \
   tests/abi-model/drivers/irdma_bnxt_hns_mana.h \
   tests/abi-model/drivers/irdma_bnxt_hns_mana_rules.cpp \

@@ -2,6 +2,7 @@
 #include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/mlx5_user_ioctl_verbs.h>
 
+#include "tests/abi-model/drivers/buffer_descriptor.h"
 #include "tests/commands/methods.h"
 
 using namespace commands;
@@ -25,6 +26,15 @@ constexpr AttributeId kVarFlags = {0x1004, "FLAGS"}, kMatcherPort = {0x1006, "IB
 MethodId on_mlx5(MethodId id) {
   id.driver = RDMA_DRIVER_MLX5;
   return id;
+}
+
+void sweep_doorbell(const MethodId& method, uint16_t attribute) {
+  const AttributeId id = {attribute, "MLX5.DBR_BUF_UMEM"};
+  BufferDescriptor d = {BufferDescriptor::kAddress};
+  const Fields always = MEMBERS(d, type, flags, addr, length);
+  sweep_method(on_mlx5(method), {}, {{id, d, always}});
+  d.type = BufferDescriptor::kDmaBuf;
+  sweep_method(on_mlx5(method), {}, {{id, d, always + MEMBERS(d, fd)}});
 }
 
 }  // namespace
@@ -158,6 +168,18 @@ CASES(mlx5_steering) {
               constant(MLX5_ATTR(STEERING_ANCHOR, FT_TYPE)),
               input(MLX5_ATTR(STEERING_ANCHOR, PRIORITY), 2),
               output(MLX5_ATTR(STEERING_ANCHOR, FT_ID), 4)});
+}
+
+SCENARIO(ioctl, CQ_CREATE, mlx5_doorbell) {
+  sweep_doorbell(METHOD(CQ, CQ_CREATE), 0x1003);
+}
+
+SCENARIO(ioctl, QP_CREATE, mlx5_doorbell) {
+  sweep_doorbell(METHOD(QP, QP_CREATE), 0x1002);
+}
+
+SCENARIO(ioctl, SRQ_CREATE, mlx5_doorbell) {
+  sweep_doorbell(METHOD(SRQ, SRQ_CREATE), 0x1002);
 }
 
 // mlx5_ib_reg_user_mr_dmabuf takes UHW_IN for the attribute that has its id in REG_DMABUF_MR.

@@ -4,6 +4,7 @@
 #include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/ib_user_ioctl_verbs.h>
 
+#include "tests/abi-model/drivers/buffer_descriptor.h"
 #include "tests/abi-model/rules.h"
 
 namespace abi_test {
@@ -16,6 +17,14 @@ RULES(efa) {
   };
   rules.push_back(
       {"efa, SRD", qp(IB_UVERBS_QPT_UD), qp(IB_UVERBS_QPT_DRIVER), "efa.driver_qp_type"});
+
+  const auto counter = [](BufferDescriptor::Type type) {
+    constexpr uint16_t kCounter = 19, kCreate = 0;
+    const BufferDescriptor buffer{type};
+    return method(kCounter, kCreate, {in(0x1000, buffer), in(0x1001, buffer)}, Driver::Efa);
+  };
+  rules.push_back({"efa, counters in dma-bufs", counter(BufferDescriptor::kAddress),
+                   counter(BufferDescriptor::kDmaBuf), "efa.comp_buffer.fd efa.err_buffer.fd"});
 }
 
 RULES(ionic) {

@@ -3,6 +3,7 @@
 
 #include <rdma/efa-abi.h>
 
+#include "tests/abi-model/drivers/buffer_descriptor.h"
 #include "tests/commands/driver_sweep.h"
 #include "tests/commands/methods.h"
 #include "tests/commands/output.h"
@@ -87,6 +88,18 @@ SCENARIO(ioctl, EFA_MR_QUERY, plain) {
                {object({0x1000, "HANDLE"}), output({0x1001, "RESP_IC_ID_VALIDITY"}, 2),
                 output({0x1002, "RESP_RECV_IC_ID"}, 2), output({0x1003, "RESP_RDMA_READ_IC_ID"}, 2),
                 output({0x1004, "RESP_RDMA_RECV_IC_ID"}, 2)});
+}
+
+SCENARIO(ioctl, COMP_CNTR_CREATE, efa) {
+  constexpr MethodId kCreate = {"COMP_CNTR_CREATE", 19, 0, RDMA_DRIVER_EFA};
+  for (const AttributeId id :
+       {AttributeId{0x1000, "EFA.COMP_BUFFER"}, {0x1001, "EFA.ERR_BUFFER"}}) {
+    Longer<BufferDescriptor> d = {{BufferDescriptor::kAddress}};
+    const Fields always = MEMBERS(d, type, flags, addr, length, tail);
+    sweep_method(kCreate, {}, {{id, d, always}});
+    d.type = BufferDescriptor::kDmaBuf;
+    sweep_method(kCreate, {}, {{id, d, always + MEMBERS(d, fd)}});
+  }
 }
 
 CASE(response_of_efa) {
