@@ -100,16 +100,18 @@ struct ObjectFacts {
   uint32_t access, lkey, rkey;   // MR
   uint32_t pd_handle = kNoHandle;
   uint32_t send_cq_handle = kNoHandle;  // QP
-  uint32_t recv_cq_handle = kNoHandle;  // QP, SRQ
+  uint32_t recv_cq_handle = kNoHandle;  // QP, SRQ, WQ
   uint32_t srq_handle = kNoHandle;      // QP
   uint32_t qp_num;
-  uint32_t depth;   // QP: max_send_wr; CQ: cqe. Both as the kernel answered.
-  uint8_t qp_type;  // QP, rdma_cm id
-  uint8_t qp_state;
+  uint32_t depth;            // QP: max_send_wr; CQ: cqe. Both as the kernel answered.
+  uint32_t queue_options;    // QP: all that its driver data has asked for, in the driver's own bits
+  uint8_t qp_type;           // QP, rdma_cm id
+  uint8_t qp_state;          // QP, WQ
   bool signal_all;           // QP: every send gives a completion
   uint16_t port_space;       // rdma_cm id
   uint16_t address_family;   // rdma_cm id; 0 until it is bound
   uint32_t cm_id;            // multicast: the id that joined, whose DESTROY_ID ends it too
+  bool has_source_qpn : 1;   // QP
   bool ignores_overrun : 1;  // CQ
   bool device_memory : 1;    // MR: it covers a dma-buf or device memory, and `start` means nothing
   bool same_pages : 1;       // MR: the latest change left it the pages that it had
@@ -199,6 +201,8 @@ class Observer {
   // A QP changed state, an MR was registered anew, an id was bound.
   virtual void changed(ObjectKind /*kind*/, uint32_t /*handle*/, const ObjectFacts& /*facts*/) {}
   virtual void destroyed(ObjectKind /*kind*/, uint32_t /*handle*/) {}
+  // Another process has registered an MR with this lkey, and this one may now use it.
+  virtual void key_imported(uint32_t /*lkey*/) {}
   // For the later calls on this file.
   virtual void context_described(const ContextFacts& /*facts*/) {}
   // An rdma_cm event was handed out, for the id or the membership with this user_handle.

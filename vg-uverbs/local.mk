@@ -112,6 +112,7 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/commands/syscalls.h \
   vg-uverbs/commands/trace.cpp \
   vg-uverbs/commands/trace.h \
+  vg-uverbs/contract/completions.h \
   vg-uverbs/contract/library_functions.h \
   vg-uverbs/contract/requests.h \
   vg-uverbs/datapath/adoption.cpp \
@@ -130,10 +131,16 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/datapath/payload.h \
   vg-uverbs/datapath/posting.cpp \
   vg-uverbs/datapath/posting.h \
+  vg-uverbs/datapath/receive_pairing.cpp \
+  vg-uverbs/datapath/receive_pairing.h \
   vg-uverbs/datapath/results.cpp \
   vg-uverbs/datapath/results.h \
+  vg-uverbs/datapath/send_members.cpp \
+  vg-uverbs/datapath/send_members.h \
   vg-uverbs/datapath/stand_ins.cpp \
   vg-uverbs/datapath/stand_ins.h \
+  vg-uverbs/datapath/tag_matching.cpp \
+  vg-uverbs/datapath/tag_matching.h \
   vg-uverbs/datapath/verbs_call.cpp \
   vg-uverbs/datapath/verbs_call.h \
   vg-uverbs/known/cm_ids.cpp \
@@ -142,6 +149,8 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/known/descriptors.h \
   vg-uverbs/known/device_nodes.cpp \
   vg-uverbs/known/device_nodes.h \
+  vg-uverbs/known/driver_traits.cpp \
+  vg-uverbs/known/driver_traits.h \
   vg-uverbs/known/library_calls.cpp \
   vg-uverbs/known/library_calls.h \
   vg-uverbs/known/listing.cpp \
@@ -234,6 +243,7 @@ libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_SOURCES = \
   vg-uverbs/preload/library_calls.cpp \
   vg-uverbs/preload/stand_in.h \
   vg-uverbs/preload/ucx.cpp \
+  vg-uverbs/preload/wrapping.h \
   vg-uverbs/preload/wrappers.cpp
 libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_CPPFLAGS = $(valgrind_cppflags) \
   $(IBVERBS_CFLAGS)

@@ -101,7 +101,7 @@ constexpr Command kCommands[] = {
     {.form = Form::Method, .opcode = 3, .name = "QUERY_MR", .handler = "UVERBS_METHOD_QUERY_MR",
      .effect = Effect::ImportsKey, .object = kMr, .prefix = "UVERBS_ATTR_QUERY_MR_",
      .attributes = {
-         object(0, u64("handle").handle(Kind::Mr)), output(1, u32("resp_lkey").hex()),
+         object(0, u64("handle").handle(Kind::Mr)), output(1, u32("resp_lkey").hex().as(Var::Lkey)),
          output(2, u32("resp_rkey").hex()), output(3, u64("resp_length")),
          output(4, u64("resp_iova").hex())}},
 

@@ -17,8 +17,8 @@ constexpr Command kCommands[] = {
     {.form = Form::Extended, .opcode = 52, .name = "CREATE_WQ", .handler = "ib_uverbs_ex_create_wq",
      .request = {"ib_uverbs_ex_create_wq", {
          u32("comp_mask").zero(), u32("wq_type"), user_handle(),
-         u32("pd_handle").handle(Kind::Pd).as(Var::Pd), u32("cq_handle").handle(Kind::Cq),
-         u32("max_wr"), u32("max_sge"), u32("create_flags").named(kWqFlags),
+         u32("pd_handle").handle(Kind::Pd).as(Var::Pd),
+         u32("cq_handle").handle(Kind::Cq).as(Var::RecvCq), u32("max_wr"), u32("max_sge"), u32("create_flags").named(kWqFlags),
          u32("reserved").unread()}},
      .response = {"ib_uverbs_ex_create_wq_resp", {
          nested("", kResponseHead), u32("wq_handle").creates(Kind::Wq), u32("max_wr"),
@@ -27,8 +27,8 @@ constexpr Command kCommands[] = {
 
     {.form = Form::Extended, .opcode = 53, .name = "MODIFY_WQ", .handler = "ib_uverbs_ex_modify_wq",
      .request = {"ib_uverbs_ex_modify_wq", {
-         u32("attr_mask").named(kWqAttr), u32("wq_handle").handle(Kind::Wq),
-         u32("wq_state").named(kWqState).when(has("attr_mask", kWqAttr("STATE"))),
+         u32("attr_mask").named(kWqAttr), u32("wq_handle").subject(Kind::Wq),
+         u32("wq_state").named(kWqState).as(Var::QpState).when(has("attr_mask", kWqAttr("STATE"))),
          u32("curr_wq_state").named(kWqState).when(has("attr_mask", kWqAttr("CURR_STATE"))),
          u32("flags").named(kWqFlags).when(has("attr_mask", kWqAttr("FLAGS"))),
          u32("flags_mask").named(kWqFlags).when(has("attr_mask", kWqAttr("FLAGS")))}},
@@ -62,7 +62,7 @@ constexpr Command kCommands[] = {
      .attributes = {
          new_object(0, u64("handle").creates(Kind::Wq)),
          object(1, u64("pd_handle").handle(Kind::Pd).as(Var::Pd)),
-         object(2, u64("cq_handle").handle(Kind::Cq)), input(3, user_handle()),
+         object(2, u64("cq_handle").handle(Kind::Cq).as(Var::RecvCq)), input(3, user_handle()),
          input(4, u64("type")), object(5, u64("event_fd").handle(Kind::AsyncEventFile)),
          input(6, u32("max_wr")), input(7, u32("max_sge")), input(8, u32("flags").named(kWqFlags)),
          output(9, u32("resp_max_wr")), output(10, u32("resp_max_sge")),

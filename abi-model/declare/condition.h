@@ -78,6 +78,7 @@ enum class Var : uint8_t {
   QpState,
   SignalAll,
   QpCreateFlags,
+  QueueOptions,
   SendDepth,
   CqSize,
   CqFlags,

@@ -60,7 +60,8 @@ constexpr DriverData kData[] = {
      .request = {"efa_ibv_create_qp", {
          kMask.zero(), u32("rq_ring_size"), u32("sq_ring_size"),
          u32("driver_qp_type").named(kDriverQpType).when(is(Var::QpType, kQpType("DRIVER"))),
-         u16("flags").named(kCreateQp), u8("sl").since("6.13"), bytes("reserved_98", 5).zero()}},
+         u16("flags").named(kCreateQp).as(Var::QueueOptions),
+         u8("sl").since("6.13"), bytes("reserved_98", 5).zero()}},
      .copy = DriverData::ThenZeros,
      .response = {"efa_ibv_create_qp_resp", {
          kMask, u32("rq_db_offset"), u32("sq_db_offset"), u32("llq_desc_offset"),

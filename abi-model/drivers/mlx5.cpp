@@ -170,7 +170,7 @@ constexpr DriverData kData[] = {
 
     {.call = DriverCall::ModifyQp, .handler = "mlx5_ib_modify_qp",
      .request = {"mlx5_ib_modify_qp", {
-         u32("comp_mask").named(kModifyMask), nested("burst_info", kBurst),
+         u32("comp_mask").named(kModifyMask).as(Var::QueueOptions), nested("burst_info", kBurst),
          u32("ece_options").hex().when(!is(Var::SubjectQpType, kQpType("RAW_PACKET")))
              .in("__mlx5_ib_modify_qp")}},
      .copy = DriverData::ThenZeros,

@@ -34,6 +34,11 @@ bool update_facts(const Context& context, ObjectFacts& facts) {
   take(Var::SignalAll, facts.signal_all);
   constexpr uint32_t kSignalAll = kQpCreateFlags.value("SQ_SIG_ALL");
   if ((context.get(Var::QpCreateFlags) & kSignalAll) != 0) facts.signal_all = true;
+  if (const uint32_t options = context.get(Var::QueueOptions)) {
+    facts.queue_options |= options;
+    any = true;
+  }
+  if (context.given(Var::SourceQpn)) facts.has_source_qpn = true;
   take(Var::CqSize, facts.depth);
   constexpr uint32_t kIgnoreOverrun = kCqFlags.value("IGNORE_OVERRUN");
   if ((context.get(Var::CqFlags) & kIgnoreOverrun) != 0) facts.ignores_overrun = true;
@@ -110,7 +115,9 @@ void note_object(Context& context, const Scope& scope, const Member& member, uin
 
 void report_object_changes(Context& context) {
   const Pending& state = context.state;
-  if (state.destroyed.present) {
+  if (state.command != nullptr && state.command->effect == Effect::ImportsKey) {
+    if (context.given(Var::Lkey)) context.observer.key_imported(context.get(Var::Lkey));
+  } else if (state.destroyed.present) {
     context.observer.destroyed(state.destroyed.kind, state.destroyed.handle);
   } else if (state.created.present) {
     report_creation(context, state.created);

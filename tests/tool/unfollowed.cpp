@@ -102,32 +102,13 @@ CASE(unwarned_of_as_many_providers_as_fit) {
   use_more_providers(std::make_integer_sequence<int, uverbscheck::stand_ins_per_pointer - 1>());
 }
 
-int post_tag_operations(const Verbs& verbs) {
-  ibv_srq srq = {};
-  srq.context = verbs.context;
-  ibv_ops_wr operation = {}, *bad = nullptr;
-  return ibv_post_srq_ops(&srq, &operation, &bad);
-}
-
-CASE(warned_of_tag_matching) {
-  const Verbs verbs;
-  verbs_get_ctx(verbs.context)->post_srq_ops = [](ibv_srq*, ibv_ops_wr*, ibv_ops_wr**) {
-    return 0;
-  };
-  have_it_look_again(verbs);
-  CHECK_EQ(post_tag_operations(verbs), 0);
-  expect_log("ibv_post_srq_ops is not followed");
-}
-
-CASE(unwarned_of_tag_matching_that_the_device_lacks) {
-  CHECK_EQ(post_tag_operations(Verbs()), EOPNOTSUPP);
-}
-
-CASE(warned_of_a_work_queue) {
+CASE(warned_of_a_work_queue_made_without_libibverbs) {
   Method method(UVERBS_OBJECT_WQ, UVERBS_METHOD_WQ_CREATE);
   method.object(UVERBS_ATTR_CREATE_WQ_HANDLE);
   commands::send_accepted(method, {});
-  expect_log("ibv_post_wq_recv is not followed");
+  ib_uverbs_ex_modify_wq request = {.attr_mask = IBV_WQ_ATTR_STATE, .wq_state = IBV_WQS_RDY};
+  commands::send_accepted({kExtended | IB_USER_VERBS_EX_CMD_MODIFY_WQ, request}, RDMA_DRIVER_MLX4);
+  expect_log("a WQ was made without libibverbs");
 }
 
 CASE(warned_of_a_qp_made_without_libibverbs) {

@@ -10,7 +10,6 @@ enum class Unfollowed {
   TooManyProviders,
   DirectQueues,
   WorkQueues,
-  TagMatching,
   ExtendedCq,
   UnseenCompletions,
   RemoteWrites,

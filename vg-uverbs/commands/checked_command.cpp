@@ -7,6 +7,7 @@
 #include "vg-uverbs/commands/trace.h"
 #include "vg-uverbs/explain/calls.h"
 #include "vg-uverbs/explain/failures.h"
+#include "vg-uverbs/known/regions.h"
 #include "vg-uverbs/rules/rules.h"
 
 namespace uverbscheck {
@@ -145,6 +146,12 @@ void CheckedCommand::changed(ObjectKind kind, uint32_t handle, const ObjectFacts
 
 void CheckedCommand::destroyed(ObjectKind kind, uint32_t handle) {
   ObjectKeeper::destroyed(call_, kind, handle);
+}
+
+// The key may have been one of this process's own before.
+void CheckedCommand::key_imported(uint32_t lkey) {
+  Region* region = find_region(call_.file, lkey);
+  if (region && !region->alive()) forget_object(*region);
 }
 
 void CheckedCommand::context_described(const abi_model::ContextFacts& facts) {

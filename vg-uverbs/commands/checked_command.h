@@ -36,6 +36,7 @@ class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Observer 
   void created(ObjectKind kind, uint32_t handle, const ObjectFacts& facts) override;
   void changed(ObjectKind kind, uint32_t handle, const ObjectFacts& facts) override;
   void destroyed(ObjectKind kind, uint32_t handle) override;
+  void key_imported(uint32_t lkey) override;
   void context_described(const abi_model::ContextFacts& facts) override;
   void event_taken(uint64_t uid, uint32_t type) override;
 

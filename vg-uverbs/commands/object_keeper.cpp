@@ -1,6 +1,6 @@
 #include "vg-uverbs/commands/object_keeper.h"
 
-#include "vg-uverbs/known/descriptors.h"
+#include "vg-uverbs/known/driver_traits.h"
 #include "vg-uverbs/known/queues.h"
 #include "vg-uverbs/rules/events.h"
 
@@ -19,8 +19,7 @@ void note_origin_of_keys(const CommandCall& call) {
   File* file = known_file_behind(call.fd);
   if (!file || file->id != call.file) return;
   if (call.command.effect == Effect::StartsContext) {
-    file->all_keys_known =
-        file->driver == abi_model::Driver::Mlx4 || file->driver == abi_model::Driver::Rxe;
+    file->all_keys_known = traits_of(file->driver).registers_all_keys;
   } else if (!call.command.decoded || call.command.effect == Effect::ImportsKey) {
     file->all_keys_known = false;
   }

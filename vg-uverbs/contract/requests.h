@@ -14,25 +14,30 @@ enum class PreloadRequest : unsigned long {
   ContextOpened,
   ExtendedCqCreated,
   BuilderRequested,
+  WqCreated,
   // The program uses something that the tool does not follow.
   DirectQueues,
-  TagMatching,
   BlindCqPolled,
   // (array of poll_mark_count bytes), when the preload is loaded.
   OfferPollMarks,
-  // (QP or SRQ, first request), before the provider sees them. If the tool answers a send with
+  // (QP, SRQ or WQ, first request), before the provider sees them. If the tool answers a send with
   // other than 0, it wants to hear SendTaken.
   PostSend,
   PostRecv,
   PostSrqRecv,
+  PostWqRecv,
+  PostTagOperations,
   // (QP, ibv_mw_bind)
   BindWindow,
   // (QP)
   SendTaken,
-  // (QP or SRQ, bad_wr or null, error): the provider did not take all of the last post.
+  // (QP, SRQ or WQ, bad_wr or null, error): the provider did not take all of the last post.
   SendRefused,
   RecvRefused,
   SrqRecvRefused,
+  WqRecvRefused,
+  // (SRQ, first request, bad_wr or null, error), whether the provider took them or not.
+  TagOperationsPosted,
   // (CQ, array of ibv_wc, count), by the call that returned them.
   PollCq,
   StartPoll,
@@ -59,7 +64,7 @@ constexpr unsigned long poll_mark_of(unsigned long cq) {
 
 // The struct that holds a data path pointer. A blind CQ is an extended one that lacks a reader
 // which the tool needs.
-enum class Holder : unsigned long { Context, VerbsContext, ExtendedCq, BlindCq, ExtendedQp };
+enum class Holder : unsigned long { Context, VerbsContext, ExtendedCq, BlindCq, ExtendedQp, Wq };
 
 // How many different functions one pointer can have had. Each provider has one or a few.
 constexpr unsigned stand_ins_per_pointer = 16;
@@ -81,6 +86,7 @@ enum class BuilderCall : unsigned long {
   AtomicFetchAdd,
   AtomicWrite,
   BindMw,
+  Flush,
   LocalInv,
   RdmaRead,
   RdmaWrite,
@@ -97,6 +103,6 @@ enum class BuilderCall : unsigned long {
   SetSgeList,
 };
 
-constexpr int most_builder_arguments = 4;
+constexpr int most_builder_arguments = 5;
 
 }  // namespace uverbscheck

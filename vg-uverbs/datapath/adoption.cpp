@@ -7,7 +7,7 @@
 namespace uverbscheck {
 namespace {
 
-// A CQ, a QP and an SRQ each begin with their context. 0 if the object is not libibverbs'.
+// A CQ, a QP, an SRQ and a WQ each begin with their context. 0 if the object is not libibverbs'.
 Addr context_of(const Object& object) {
   const ibv_context* context = nullptr;
   read_program(object.facts.user_handle, &context, sizeof(Addr));
@@ -30,6 +30,13 @@ void adopt_qp(Qp& qp) {
   adopt_builder(qp.facts.user_handle);
   adopt_cq(qp.send_cq.get());
   adopt_cq(qp.receive_cq.get());
+}
+
+void adopt_running_wq(const Wq& wq) {
+  if (!adopt_context(context_of(wq))) return warn_of_unfollowed(Unfollowed::WorkQueues);
+  if (!has_stand_ins()) return warn_of_unfollowed(Unfollowed::NoPreload);
+  adopt_wq(wq.facts.user_handle);
+  adopt_cq(wq.cq.get());
 }
 
 }  // namespace
@@ -67,13 +74,17 @@ void adopt_builder(Addr qp) {
 #undef HAS
 }
 
+void adopt_wq(Addr wq) {
+  install_stand_ins(Holder::Wq, wq);
+}
+
 // mlx5 swaps this pointer when the QP changes state.
 void readopt_builder(Addr qp) {
   install_stand_in(Holder::ExtendedQp, qp, offsetof(ibv_qp_ex, wr_complete));
 }
 
 void adopt_object(Object& object) {
-  if (object.kind == ObjectKind::Wq) warn_of_unfollowed(Unfollowed::WorkQueues);
+  if (const Wq* wq = object.as<Wq>(); wq && wq->is_running()) adopt_running_wq(*wq);
   if (object.kind == ObjectKind::Cq) adopt_context(context_of(object));
   if (Qp* qp = object.as<Qp>()) adopt_qp(*qp);
   if (const Srq* srq = object.as<Srq>(); srq && adopt_context(context_of(object))) {

@@ -11,6 +11,7 @@ namespace uverbscheck {
 bool adopt_context(Addr context);
 void adopt_extended_cq(Addr cq);
 void adopt_builder(Addr qp);
+void adopt_wq(Addr wq);
 // At the start of each batch.
 void readopt_builder(Addr qp);
 

@@ -4,6 +4,7 @@
 #include "vg-uverbs/datapath/entries.h"
 #include "vg-uverbs/datapath/payload.h"
 #include "vg-uverbs/datapath/posting.h"
+#include "vg-uverbs/datapath/send_members.h"
 #include "vg-uverbs/rules/queue_room.h"
 
 namespace uverbscheck {
@@ -28,6 +29,7 @@ constexpr Signature signatures[] = {
     {BuilderCall::AtomicFetchAdd, "ibv_wr_atomic_fetch_add", IBV_WR_ATOMIC_FETCH_AND_ADD, {"rkey", "remote_addr", "add"}},
     {BuilderCall::AtomicWrite, "ibv_wr_atomic_write", IBV_WR_ATOMIC_WRITE, {"rkey", "remote_addr", "atomic_wr"}},
     {BuilderCall::BindMw, "ibv_wr_bind_mw", IBV_WR_BIND_MW, {"mw", "rkey", "bind_info"}},
+    {BuilderCall::Flush, "ibv_wr_flush", flush_opcode, {"rkey", "remote_addr", "len", "type", "level"}},
     {BuilderCall::LocalInv, "ibv_wr_local_inv", IBV_WR_LOCAL_INV, {"invalidate_rkey"}},
     {BuilderCall::RdmaRead, "ibv_wr_rdma_read", IBV_WR_RDMA_READ, {"rkey", "remote_addr"}},
     {BuilderCall::RdmaWrite, "ibv_wr_rdma_write", IBV_WR_RDMA_WRITE, {"rkey", "remote_addr"}},

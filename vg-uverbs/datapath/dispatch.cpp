@@ -7,6 +7,7 @@
 #include "vg-uverbs/datapath/completions.h"
 #include "vg-uverbs/datapath/posting.h"
 #include "vg-uverbs/datapath/stand_ins.h"
+#include "vg-uverbs/datapath/tag_matching.h"
 #include "vg-uverbs/known/library_calls.h"
 #include "vg-uverbs/rules/completion_members.h"
 #include "vg-uverbs/rules/queue_room.h"
@@ -53,8 +54,8 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
     case PreloadRequest::DirectQueues:
       warn_of_unfollowed(Unfollowed::DirectQueues);
       return true;
-    case PreloadRequest::TagMatching:
-      warn_of_unfollowed(Unfollowed::TagMatching);
+    case PreloadRequest::WqCreated:
+      adopt_wq(args[1]);
       return true;
     case PreloadRequest::BlindCqPolled:
       warn_of_unfollowed(Unfollowed::ExtendedCq);
@@ -67,6 +68,15 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
       return true;
     case PreloadRequest::PostSrqRecv:
       post_srq_recv(tid, object, subject);
+      return true;
+    case PreloadRequest::PostWqRecv:
+      post_wq_recv(tid, object, subject);
+      return true;
+    case PreloadRequest::PostTagOperations:
+      post_tag_operations(tid, object, subject);
+      return true;
+    case PreloadRequest::TagOperationsPosted:
+      tag_operations_posted(tid, object, subject, args[3], static_cast<Int>(args[4]));
       return true;
     case PreloadRequest::BindWindow:
       *result = bind_window(tid, object, subject);
@@ -82,6 +92,9 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
       return true;
     case PreloadRequest::SrqRecvRefused:
       srq_recv_refused(tid, object, args[2], static_cast<Int>(args[3]));
+      return true;
+    case PreloadRequest::WqRecvRefused:
+      wq_recv_refused(tid, object, args[2], static_cast<Int>(args[3]));
       return true;
     case PreloadRequest::PollCq:
       note_completions(tid, "ibv_poll_cq", object, subject, args[3]);

@@ -1,5 +1,6 @@
 #include "vg-uverbs/datapath/entries.h"
 
+#include "vg-uverbs/known/driver_traits.h"
 #include "vg-uverbs/known/listing.h"
 #include "vg-uverbs/known/regions.h"
 #include "vg-uverbs/remote/mode.h"
@@ -40,6 +41,7 @@ Segment resolve_entry(const VerbsCall& call, const char* list, Long index, const
   if (entry.length == 0) return segment;
   const Range claimed{entry.addr, entry.length};
   const Region* region = find_region(call.file->id, entry.lkey);
+  if ((!region || !region->alive()) && is_null_key(*call.file, entry.lkey)) return segment;
   if (!region && !call.file->all_keys_known) {
     // An imported MR or a firmware key. If the address is the program's, it most likely means it.
     segment.in_program = !first_unaddressable(claimed);

@@ -27,16 +27,19 @@ bool VerbsCall::check(Addr base, std::initializer_list<Member> members, const ch
   return true;
 }
 
+Object* find_posted_to(const File& file, ObjectKind kind, UInt handle) {
+  Object* object = find_object(file.id, kind, handle);
+  if (!object) warn_of_unfollowed(Unfollowed::UnknownQueue);
+  return object && object->alive() ? object : nullptr;
+}
+
 PostedQp::PostedQp(const ibv_qp* qp) {
   ibv_qp head;
   if (!read_program(reinterpret_cast<Addr>(qp), &head, offsetof(ibv_qp, mutex))) return;
   file = file_of_context(head.context);
   if (!file) return;
   type = head.qp_type;
-  object = find_live<Qp>(file->id, head.handle);
-  if (!object && !find_object(file->id, ObjectKind::Qp, head.handle)) {
-    warn_of_unfollowed(Unfollowed::UnknownQueue);
-  }
+  object = static_cast<Qp*>(find_posted_to(*file, ObjectKind::Qp, head.handle));
 }
 
 }  // namespace uverbscheck

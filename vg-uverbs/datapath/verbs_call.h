@@ -43,7 +43,40 @@ struct VerbsCall {
              Long entry = -1) const;
 };
 
-// A QP that requests are being posted to. False if the tool did not see it created.
+// Calls visit(address, copy) for each request, up to an unreadable one or a cycle.
+template <typename Request, typename Visit>
+void for_each_request(VerbsCall& call, const Request* address, Visit visit) {
+  const Request* landmark = nullptr;
+  for (SizeT index = 0; address && address != landmark && index < most_outstanding; ++index) {
+    call.request_index = index;
+    const Addr base = reinterpret_cast<Addr>(address);
+    Request request;
+    if (!call.check(base, {MEMBER(Request, next)}) || !read_program(address, request)) return;
+    visit(base, request);
+    if ((index & (index + 1)) == 0) landmark = address;
+    address = request.next;
+  }
+}
+
+// The live object, or null. Warns of one that the tool did not see created.
+Object* find_posted_to(const File& file, ObjectKind kind, UInt handle);
+
+// An SRQ or a WQ that requests are being posted to. False if the tool does not know it.
+template <typename Kind>
+struct Posted {
+  const File* file = nullptr;
+  Kind* object = nullptr;
+
+  template <typename Struct>
+  explicit Posted(const Struct* queue) {
+    Struct copy;
+    if (read_program(queue, copy)) file = file_of_context(copy.context);
+    if (file) object = static_cast<Kind*>(find_posted_to(*file, Kind::own_kind, copy.handle));
+  }
+  explicit operator bool() const { return object; }
+};
+
+// The same for a QP.
 struct PostedQp {
   const File* file = nullptr;
   Qp* object = nullptr;
@@ -51,6 +84,7 @@ struct PostedQp {
 
   explicit PostedQp(const ibv_qp* qp);
   explicit operator bool() const { return object; }
+  bool is_datagram() const { return type == IBV_QPT_UD || object->is_srd; }
 };
 
 }  // namespace uverbscheck

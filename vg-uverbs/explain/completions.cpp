@@ -28,7 +28,7 @@ void explain_local_keys(const File& file, const Object& owner, WorkRequest& requ
     }
     // Only an entry that was good at its post has had its address translated.
     const ULong address = segment.in_program
-                              ? segment.start - region->facts.start + region->facts.iova
+                              ? segment.start - region->facts.start + region->first_address
                               : segment.start;
     const KeyedAccess access{Line(entry).add("lkey"),
                              Line(entry).add("addr"),

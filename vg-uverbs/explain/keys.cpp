@@ -22,7 +22,7 @@ void explain_access(const KeyedAccess& access, const Region& region, bool was_de
         "%s is 0x%llx, and %llu bytes from there lie outside %s MR, which is the %lu bytes from "
         "0x%lx to 0x%lx",
         access.address_member.c_str(), access.address, access.length, access.whose, facts.length,
-        facts.iova, facts.iova + facts.length);
+        region.first_address, region.first_address + facts.length);
   }
   if (lacks_right)
     causes.fact().add("%s names an MR that was registered without %s", key,

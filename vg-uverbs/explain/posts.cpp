@@ -116,7 +116,9 @@ void on_post_refused(ThreadId tid, const Object& owner, const WorkQueue& queue, 
   const WorkRequest* first = queue.first_refused(refused);
   const Settings* settings = settings_of(&owner);
   Causes causes;
-  if (first && settings) {
+  // The limits that are kept are those of a QP's queues and of an SRQ's receives.
+  const Srq* srq = owner.as<Srq>();
+  if (first && settings && (srq ? &queue == &srq->receives : owner.kind == ObjectKind::Qp)) {
     RefusedPost post(owner, *settings, error, causes);
     post.check_state(first->transfer != WorkRequest::Receives);
     // Where the provider names none, any of the post may be at fault.

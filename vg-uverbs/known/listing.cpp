@@ -1,6 +1,7 @@
 #include "vg-uverbs/known/listing.h"
 
 #include "vg-uverbs/known/queues.h"
+#include "vg-uverbs/known/regions.h"
 
 namespace uverbscheck {
 namespace {
@@ -84,7 +85,8 @@ Line describe_object(const Object& object) {
   line.add("%s %u", kind_name(object.kind), object.handle);
   if (object.kind == ObjectKind::Qp) line.add(" (number 0x%x)", facts.qp_num);
   if (object.kind == ObjectKind::Mr) {
-    line.add(" (lkey 0x%x, %lu bytes at 0x%lx)", facts.lkey, facts.length, facts.iova);
+    line.add(" (lkey 0x%x, %lu bytes at 0x%lx)", facts.lkey, facts.length,
+             object.as<Region>()->first_address);
   }
   return line;
 }

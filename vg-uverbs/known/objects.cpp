@@ -41,6 +41,8 @@ Object* create_object(ObjectKind kind) {
       return create<Qp>();
     case Srq::own_kind:
       return create<Srq>();
+    case Wq::own_kind:
+      return create<Wq>();
     case CmId::own_kind:
       return create<CmId>();
     case Membership::own_kind:

@@ -1,6 +1,8 @@
 #include "vg-uverbs/known/queues.h"
 
-#include "vg-uverbs/known/descriptors.h"
+#include <utility>
+
+#include "vg-uverbs/known/driver_traits.h"
 
 namespace uverbscheck {
 namespace {
@@ -8,6 +10,8 @@ namespace {
 Map<Qp> g_qps_by_number;
 Index<Qp> g_live_qps_by_user_handle;
 Index<Srq> g_live_srqs;
+Index<Object> g_nameless_by_cq;
+SizeT g_nameless_count;
 QpCounts g_qp_counts;
 
 void release(WorkQueue& queue, Object::Ending ending) {
@@ -18,11 +22,16 @@ void release(WorkQueue& queue, Object::Ending ending) {
   }
 }
 
-// Whether no completion of a destroyed QP can still come.
-bool purges_completions(FileId id) {
-  const File* file = uverbs_file(id);
-  return file &&
-         (file->driver == abi_model::Driver::Mlx4 || file->driver == abi_model::Driver::Mlx5);
+void add_nameless(Object& owner, const Dependency<ObjectKind::Cq>& cq) {
+  g_nameless_by_cq.add({owner.file, cq.handle()}, &owner);
+  ++g_nameless_count;
+  if (Object* known = cq.get()) ++known->as<Cq>()->nameless_queues;
+}
+
+void remove_nameless(const Object& owner, const Dependency<ObjectKind::Cq>& cq) {
+  g_nameless_by_cq.remove({owner.file, cq.handle()}, &owner);
+  --g_nameless_count;
+  if (Object* known = cq.get()) --known->as<Cq>()->nameless_queues;
 }
 
 // Most providers take a QP's completions out of the CQ when it is reset or destroyed.
@@ -43,9 +52,28 @@ void Srq::on_retired() {
   g_live_srqs.remove({file, 0}, this);
   receives.stop();
   release(receives, ending);
+  tags.end_all(RequestEnd::Destroyed);
+  tag_removals.end_all(RequestEnd::Destroyed);
 }
 
 void Srq::on_forgotten() {
+  receives.end_all(RequestEnd::Destroyed);
+}
+
+void Wq::on_created() {
+  cq = {file, facts.recv_cq_handle};
+  add_nameless(*this, cq);
+}
+
+void Wq::on_changing(ThreadId /*tid*/, const ObjectFacts& now) {
+  if (now.qp_state == facts.qp_state || now.qp_state == IBV_WQS_RDY) return;
+  receives.stop();
+  if (now.qp_state == IBV_WQS_RESET) receives.reset();
+}
+
+// The providers that have WQs take their completions out of the CQ.
+void Wq::on_retired() {
+  remove_nameless(*this, cq);
   receives.end_all(RequestEnd::Destroyed);
 }
 
@@ -66,6 +94,7 @@ void Qp::stop() {
 void Qp::set_running(bool now) {
   if (now == running) return;
   running = now;
+  if (is_command_qp) return;
   if (Object* shared = srq.get()) shared->as<Srq>()->running_qps += now ? 1 : -1;
 }
 
@@ -74,6 +103,16 @@ void Qp::on_created() {
   send_cq = {file, facts.send_cq_handle};
   receive_cq = {file, facts.recv_cq_handle};
   srq = {file, facts.srq_handle};
+  if (const File* open = uverbs_file(file)) driver = open->driver;
+  const DriverTraits traits = traits_of(driver);
+  is_srd = traits.has_srd && facts.qp_type == IBV_QPT_DRIVER;
+  is_nameless = traits.tags_ethernet_receives && receive_cq.exists() && !srq.exists() &&
+                (facts.qp_type == IBV_QPT_RAW_PACKET || facts.has_source_qpn);
+  if (is_nameless) add_nameless(*this, receive_cq);
+  // Of the SRQs that QPs name, only one for tag matching has a CQ.
+  if (Srq* shared = srq.get() ? srq.get()->as<Srq>() : nullptr; shared && shared->cq.exists()) {
+    is_command_qp = !std::exchange(shared->has_command_qp, true);
+  }
   g_qps_by_number.set(name_in_file(file, facts.qp_num), this);
   g_live_qps_by_user_handle.add({file, facts.user_handle}, this);
   ++g_qp_counts.created;
@@ -97,13 +136,14 @@ void Qp::on_changing(ThreadId tid, const ObjectFacts& now) {
 void Qp::on_retired() {
   g_live_qps_by_user_handle.remove({file, facts.user_handle}, this);
   ++g_qp_counts.retired;
+  if (is_nameless) remove_nameless(*this, receive_cq);
   stop();
   doubt_shared_queue(*this);
   being_built.destroy_all();
   release(sends, ending);
   release(receives, ending);
   // Only a QP that has met an error is ever shown.
-  if (!history.met_error() && purges_completions(file)) history.clear();
+  if (!history.met_error() && traits_of(driver).purges_completions) history.clear();
 }
 
 void Qp::on_forgotten() {
@@ -123,6 +163,20 @@ QpCounts qp_counts() {
 
 Srq* next_srq(FileId file, const Srq* previous) {
   return g_live_srqs.next({file, 0}, previous);
+}
+
+bool has_nameless_queues() {
+  return g_nameless_count > 0;
+}
+
+Object* next_nameless(const Cq& cq, const Object* previous) {
+  return g_nameless_by_cq.next({cq.file, cq.handle}, previous);
+}
+
+WorkQueue& own_receives(Object& owner) {
+  if (Qp* qp = owner.as<Qp>()) return qp->receives;
+  if (Wq* wq = owner.as<Wq>()) return wq->receives;
+  return owner.as<Srq>()->receives;
 }
 
 bool concerns_a_qp(UInt async_event_type) {

@@ -1,5 +1,6 @@
 #include "vg-uverbs/known/regions.h"
 
+#include "vg-uverbs/known/driver_traits.h"
 #include "vg-uverbs/known/objects.h"
 
 #include <infiniband/verbs.h>
@@ -14,11 +15,18 @@ Map<Region> g_regions_by_lkey;
 RangeIndex<Region> g_live_regions;
 void (*g_listener)(const Region& region);
 
+bool cpu_may_touch(Addr address) {
+  const NSegment* segment = VG_(am_find_nsegment)(address);
+  // The main thread's stack grows into a reservation.
+  return segment &&
+         (segment->kind == SkResvn ? segment->smode == SmUpper : segment->hasR || segment->hasW);
+}
+
 }  // namespace
 
 bool Region::covers(ULong address, ULong length) const {
-  return address >= facts.iova && length <= facts.length &&
-         address - facts.iova <= facts.length - length;
+  return address >= first_address && length <= facts.length &&
+         address - first_address <= facts.length - length;
 }
 
 bool Region::is_served_by(const ObjectFacts& other) const {
@@ -32,6 +40,12 @@ bool Region::pins_pages() const {
 }
 
 void Region::on_created() {
+  const bool by_offset =
+      facts.access & IBV_ACCESS_ZERO_BASED && traits_of(file).has_zero_based_regions;
+  first_address = by_offset ? 0 : facts.iova;
+  // The kernel cannot pin such pages, so a device's driver has provided them.
+  is_peer_memory = !facts.device_memory && facts.length && !(facts.access & IBV_ACCESS_ON_DEMAND) &&
+                   !cpu_may_touch(facts.start);
   range = {facts.start, in_program() ? VG_MIN(facts.length, ~facts.start) : 0};
   if (range.size) g_live_regions.add(this);
   pd = {file, facts.pd_handle};

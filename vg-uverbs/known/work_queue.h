@@ -63,10 +63,12 @@ struct WorkRequest : Linked<WorkRequest> {
   // Of an RDMA operation or an atomic.
   ULong remote_address;
   UInt rkey;
-  // The program's ibv_ah, on a UD QP.
+  // The program's ibv_ah, on a datagram QP.
   Addr address_handle;
+  // Of a tagged buffer, or of the one that it removes.
+  UInt tag_handle;
 
-  // Its QP or SRQ.
+  // Its QP, SRQ or WQ.
   Object* owner;
   // Where and when it was posted, if it has had loans. Explanations keep the first for all.
   ExeContext* posted_at;
@@ -77,10 +79,12 @@ struct WorkRequest : Linked<WorkRequest> {
   // The program can know without a completion that the device is done with its memory, and that
   // memory was still there when it first could.
   bool known_over;
-  // A fence has vouched for its results already.
+  // Its results are defined already: a fence has vouched for them, or a completion may have.
   bool results_known;
   // Its completion may have been thrown away, or taken for another request's.
   bool maybe_gone;
+  // A later receive has completed first, on a queue that was taken to keep their order.
+  bool passed_over;
   // It was posted before a RESET. Some providers, such as rxe's, leave its completion in the CQ.
   bool before_reset;
   // The program has cause to think that it will never run.
@@ -92,6 +96,9 @@ struct WorkRequest : Linked<WorkRequest> {
   void note_known_over();
   void note_maybe_gone();
 };
+
+// IBV_WR_FLUSH, which older headers lack.
+constexpr UInt flush_opcode = 14;
 
 // No device has deeper queues or longer lists. The limits keep the program from exhausting the
 // tool.

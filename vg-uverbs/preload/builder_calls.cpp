@@ -46,6 +46,16 @@ BUILDER_HOOK(wr_set_sge, SetSge, (uint32_t a, uint64_t b, uint32_t c), a, b, c)
 BUILDER_HOOK(wr_set_sge_list, SetSgeList, (size_t a, const ibv_sge* b), a, b)
 // clang-format on
 
+// Older headers lack it. It follows wr_atomic_write.
+constexpr size_t offset_of_wr_flush = offsetof(ibv_qp_ex, wr_atomic_write) + sizeof(void*);
+
+HIDDEN_FRAME void wr_flush(void (*real)(ibv_qp_ex*, uint32_t, uint64_t, size_t, uint8_t, uint8_t),
+                           ibv_qp_ex* qp, uint32_t rkey, uint64_t address, size_t length,
+                           uint8_t type, uint8_t level) {
+  tell_builder_call(BuilderCall::Flush, qp, rkey, address, length, type, level);
+  real(qp, rkey, address, length, type, level);
+}
+
 HIDDEN_FRAME int wr_complete(int (*real)(ibv_qp_ex*), ibv_qp_ex* qp) {
   const bool is_awaited = tell_builder_call(BuilderCall::Complete, qp);
   const int error = real(qp);
@@ -59,27 +69,29 @@ HIDDEN_FRAME void wr_start(void (*real)(ibv_qp_ex*), ibv_qp_ex* qp) {
 }
 
 #define OFFER(member) StandIn<member>::offer(Holder::ExtendedQp, offsetof(ibv_qp_ex, member))
-constexpr StandInOffer offers[] = {OFFER(wr_start),
-                                   OFFER(wr_complete),
-                                   OFFER(wr_abort),
-                                   OFFER(wr_atomic_cmp_swp),
-                                   OFFER(wr_atomic_fetch_add),
-                                   OFFER(wr_atomic_write),
-                                   OFFER(wr_bind_mw),
-                                   OFFER(wr_local_inv),
-                                   OFFER(wr_rdma_read),
-                                   OFFER(wr_rdma_write),
-                                   OFFER(wr_rdma_write_imm),
-                                   OFFER(wr_send),
-                                   OFFER(wr_send_imm),
-                                   OFFER(wr_send_inv),
-                                   OFFER(wr_send_tso),
-                                   OFFER(wr_set_ud_addr),
-                                   OFFER(wr_set_xrc_srqn),
-                                   OFFER(wr_set_inline_data),
-                                   OFFER(wr_set_inline_data_list),
-                                   OFFER(wr_set_sge),
-                                   OFFER(wr_set_sge_list)};
+constexpr StandInOffer offers[] = {
+    OFFER(wr_start),
+    OFFER(wr_complete),
+    OFFER(wr_abort),
+    OFFER(wr_atomic_cmp_swp),
+    OFFER(wr_atomic_fetch_add),
+    OFFER(wr_atomic_write),
+    OFFER(wr_bind_mw),
+    OFFER(wr_local_inv),
+    OFFER(wr_rdma_read),
+    OFFER(wr_rdma_write),
+    OFFER(wr_rdma_write_imm),
+    OFFER(wr_send),
+    OFFER(wr_send_imm),
+    OFFER(wr_send_inv),
+    OFFER(wr_send_tso),
+    OFFER(wr_set_ud_addr),
+    OFFER(wr_set_xrc_srqn),
+    OFFER(wr_set_inline_data),
+    OFFER(wr_set_inline_data_list),
+    OFFER(wr_set_sge),
+    OFFER(wr_set_sge_list),
+    StandIn<wr_flush>::offer(Holder::ExtendedQp, offset_of_wr_flush)};
 
 __attribute__((constructor)) void offer_builder_calls() {
   offer_stand_ins(offers);

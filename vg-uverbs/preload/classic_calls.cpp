@@ -95,10 +95,18 @@ POLLING_FRAME int poll_cq(int (*real)(ibv_cq*, int, ibv_wc*), ibv_cq* cq, int ca
   return count;
 }
 
+HIDDEN_FRAME int post_wq_recv(Post<ibv_wq, ibv_recv_wr> real, ibv_wq* wq, ibv_recv_wr* first,
+                              ibv_recv_wr** bad) {
+  return post_receives(PreloadRequest::PostWqRecv, PreloadRequest::WqRecvRefused, real, wq, first,
+                       bad);
+}
+
 HIDDEN_FRAME int post_srq_ops(Post<ibv_srq, ibv_ops_wr> real, ibv_srq* srq, ibv_ops_wr* first,
                               ibv_ops_wr** bad) {
+  const Turn turn(reinterpret_cast<uintptr_t>(srq));
+  tell_tool(PreloadRequest::PostTagOperations, srq, first);
   const int error = real(srq, first, bad);
-  if (!error) tell_tool(PreloadRequest::TagMatching);
+  tell_tool(PreloadRequest::TagOperationsPosted, srq, first, bad, error);
   return error;
 }
 
@@ -109,6 +117,7 @@ constexpr StandInOffer offers[] = {
     OFFER(post_srq_recv),
     OFFER(bind_mw),
     OFFER(poll_cq),
+    StandIn<post_wq_recv>::offer(Holder::Wq, offsetof(ibv_wq, post_recv)),
     StandIn<post_srq_ops>::offer(Holder::VerbsContext, offsetof(verbs_context, post_srq_ops))};
 
 __attribute__((constructor)) void offer_classic_calls() {

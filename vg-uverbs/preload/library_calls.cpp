@@ -1,7 +1,7 @@
 // Wrappers and stand-ins for the functions of contract/library_functions.h.
 #include <infiniband/verbs.h>
 
-#include "vg-uverbs/preload/library_call.h"
+#include "vg-uverbs/preload/wrapping.h"
 
 // The header turns these into calls of its inline functions.
 #undef ibv_query_port
@@ -47,7 +47,9 @@ namespace {
                                      Word c, Word d, Word e) {                                   \
     LibraryFrame frame{{a, b, c, d, e}, 0, 0};                                                   \
     enter_library(LibraryFunction::member, frame);                                               \
-    return leave_library(frame, real(a, b, c, d, e), Failure::failure);                          \
+    const Word result = leave_library(frame, real(a, b, c, d, e), Failure::failure);             \
+    if (LibraryFunction::member == LibraryFunction::create_wq) wq_created(result, 0);            \
+    return result;                                                                               \
   }
 
 CONTEXT_OPERATIONS(OPERATION_HOOK)

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "vg-uverbs/preload/library_call.h"
+#include "vg-uverbs/preload/wrapping.h"
 
 extern "C" const char __start_uverbscheck_hidden[] __attribute__((visibility("hidden")));
 extern "C" const char __stop_uverbscheck_hidden[] __attribute__((visibility("hidden")));
@@ -54,25 +54,6 @@ PART_OF_CALLER void firmware_object_created(Word object, Word command) {
 
 }  // namespace
 
-// Any object may hold the function, since the libraries can be linked statically. None of them
-// takes more than five arguments.
-#define WRAP_SYMBOL(z_encoded_name, before, after)                                             \
-  extern "C" HIDDEN_FRAME __attribute__((visibility("default"))) Word I_WRAP_SONAME_FNNAME_ZZ( \
-      Za, z_encoded_name)(Word first, Word second, Word third, Word fourth, Word fifth) {      \
-    OrigFn original;                                                                           \
-    Word result;                                                                               \
-    VALGRIND_GET_ORIG_FN(original);                                                            \
-    before;                                                                                    \
-    CALL_FN_W_5W(result, original, first, second, third, fourth, fifth);                       \
-    after;                                                                                     \
-    return result;                                                                             \
-  }
-
-// With debug information, a versioned symbol reads NAME@@VERSION.
-#define WRAP_VERSIONS(name, before, after) \
-  WRAP_SYMBOL(name, before, after)         \
-  WRAP_SYMBOL(name##ZAZa, before, after)
-
 #define WRAP(name, then) WRAP_VERSIONS(name, , then(result, second))
 
 #define WRAP_OPENER(name)                                    \
@@ -85,6 +66,7 @@ WRAP_OPENER(ibv_import_device)
 // Providers' own ways of opening a device, such as mlx5dv_open_device, come through here.
 WRAP_OPENER(verbs_open_device)
 WRAP(ibv_qp_to_qp_ex, builder_requested)
+WRAP(mlx5dv_create_wq, wq_created)
 
 WRAP(mlx4dv_init_obj, objects_exposed)
 WRAP(mlx5dv_init_obj, objects_exposed)

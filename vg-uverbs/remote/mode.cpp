@@ -13,12 +13,6 @@ namespace {
 RemoteWrites g_mode;
 const char* g_caveat = "";
 
-void add_caveat(const Line& text) {
-  if (*g_caveat) return;
-  g_caveat = VG_(strdup)("uverbscheck", text.c_str());
-  warn_of_unfollowed(Unfollowed::RemoteWrites, g_caveat);
-}
-
 bool join_exchange(int fd, UInt version) {
   Line why;
   if (version != dma_exchange::kVersion) {
@@ -62,6 +56,12 @@ void leave_exchange(ThreadId /*tid*/) {
 
 RemoteWrites remote_writes() {
   return g_mode;
+}
+
+void add_caveat(const Line& text) {
+  if (*g_caveat) return;
+  g_caveat = VG_(strdup)("uverbscheck", text.c_str());
+  warn_of_unfollowed(Unfollowed::RemoteWrites, g_caveat);
 }
 
 const char* remote_writes_caveat() {

@@ -1,6 +1,7 @@
 // How this process learns what peers write into its memory.
 #pragma once
 
+#include "vg-uverbs/base/text.h"
 #include "vg-uverbs/known/descriptors.h"
 
 namespace uverbscheck {
@@ -17,6 +18,8 @@ enum class RemoteWrites {
 };
 
 RemoteWrites remote_writes();
+// Only the first is kept, and warned of.
+void add_caveat(const Line& text);
 // Why the mode is not the one that the device is made for, or falls short. Mostly empty.
 const char* remote_writes_caveat();
 

@@ -5,6 +5,7 @@
 #include "vg-uverbs/base/heap_hooks.h"
 #include "vg-uverbs/base/range_index.h"
 #include "vg-uverbs/known/queues.h"
+#include "vg-uverbs/remote/mode.h"
 #include "vg-uverbs/remote/shared_pages.h"
 
 namespace uverbscheck {
@@ -86,9 +87,13 @@ void note_allocation(Range block) {
 
 void grant_region(const Region& region) {
   const Range range{region.facts.start, region.facts.length};
-  // An implicit on-demand MR covers all memory, and the rule would leave nothing to check.
-  const bool implicit = range.size == ~SizeT{0};
-  if (!lets_peers_write(region.facts.access) || range.end() <= range.start || implicit) return;
+  if (!lets_peers_write(region.facts.access) || range.end() <= range.start) return;
+  // It covers all memory, and the rule would leave nothing to check.
+  if (range.size == ~SizeT{0}) {
+    return add_caveat(
+        Line().add("peers may write anywhere through an implicit on-demand MR, and what they write "
+                   "stays undefined"));
+  }
   auto* grant = create<Grant>();
   grant->range = range;
   grant->qps_retired_before = qp_counts().retired;

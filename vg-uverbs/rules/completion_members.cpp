@@ -3,6 +3,7 @@
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/options.h"
 #include "vg-uverbs/base/worded_origins.h"
+#include "vg-uverbs/contract/completions.h"
 
 namespace uverbscheck {
 namespace {
@@ -38,7 +39,7 @@ void InvalidMembers::undefine(Range members, bool failed) {
 }
 
 void InvalidMembers::undefine_in(Addr address, const ibv_wc& completion) {
-  if (completion.status != IBV_WC_SUCCESS) {
+  if (!sets_all_members(completion.status)) {
     undefine(BETWEEN(opcode, vendor_err), true);
     undefine(BETWEEN(byte_len, qp_num), true);
     undefine(FROM(src_qp), true);

@@ -106,7 +106,11 @@ void note_request_over(WorkRequest& request) {
 }
 
 void write_off_requests_of(Object& object) {
-  if (Srq* srq = object.as<Srq>()) srq->receives.write_off();
+  if (Srq* srq = object.as<Srq>()) {
+    srq->receives.write_off();
+    srq->tags.write_off();
+  }
+  if (Wq* wq = object.as<Wq>()) wq->receives.write_off();
   if (Qp* qp = object.as<Qp>()) {
     qp->sends.write_off();
     qp->receives.write_off();

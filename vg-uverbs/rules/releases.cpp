@@ -35,10 +35,11 @@ void drop(PutOffReport* report) {
 bool is_harmful_now(const WorkRequest& request, bool corrupts) {
   if (request.transfer != WorkRequest::Receives) return true;
   if (const Srq* srq = request.owner->as<Srq>()) return srq->running_qps > 0;
+  // Datagrams have no connection to close first, and may be lost anyway.
+  const bool harms_datagrams = corrupts || clo.in_flight == Options::InFlight::Strict;
+  if (const Wq* wq = request.owner->as<Wq>()) return wq->is_running() && harms_datagrams;
   const Qp& qp = *request.owner->as<Qp>();
-  // A datagram QP has no connection to close first, and its messages may be lost anyway.
-  return qp.running &&
-         (corrupts || qp.facts.qp_type != IBV_QPT_UD || clo.in_flight == Options::InFlight::Strict);
+  return qp.running && (harms_datagrams || !qp.is_datagram());
 }
 
 // One call that releases memory or an object. It gets one report, however many requests it hits.
@@ -128,7 +129,7 @@ void check_release_of_region(Region& region) {
 }
 
 void note_in_service(const Qp& qp) {
-  if (!g_put_off_count) return;
+  if (!g_put_off_count || qp.is_command_qp) return;
   PutOffReport* report = put_off_for(qp.srq.exists() ? qp.srq.get() : &qp);
   if (!report) return;
   const ThreadId tid = VG_(get_running_tid)();

@@ -23,6 +23,7 @@ constexpr const char* opcode_names[] = {"RDMA_WRITE",
 
 Line describe_opcode(UInt opcode) {
   Line line;
+  if (opcode == flush_opcode) return line.add("IBV_WR_FLUSH");
   add_name_or_number(line.add("IBV_WR_"), opcode_names, opcode);
   return line;
 }

@@ -1,0 +1,70 @@
+#include "vg-uverbs/known/driver_traits.h"
+
+#include "abi-model/declare/condition.h"
+
+namespace uverbscheck {
+namespace {
+
+using abi_model::Driver;
+using abi_model::Var;
+
+ULong context_value(const File& file, Var var) {
+  return file.context.values[static_cast<int>(var) - static_cast<int>(Var::CoreSupport)];
+}
+
+}  // namespace
+
+DriverTraits traits_of(Driver driver) {
+  using enum Driver;
+  switch (driver) {
+    case Mlx5:
+      return {.purges_completions = true, .tags_ethernet_receives = true};
+    case Mlx4:
+      return {.purges_completions = true, .registers_all_keys = true};
+    case Efa:
+      return {.registers_all_keys = true, .has_srd = true};
+    case BnxtRe:
+    case Irdma:
+    case Mana:
+      return {.registers_all_keys = true, .has_zero_based_regions = true};
+    case Cxgb4:
+    case Erdma:
+    case Hfi1:
+    case Hns:
+    case Ionic:
+    case Mthca:
+    case Ocrdma:
+    case Qedr:
+    case Qib:
+    case Rxe:
+    case Siw:
+    case VmwPvrdma:
+      return {.registers_all_keys = true};
+    default:
+      return {};
+  }
+}
+
+DriverTraits traits_of(FileId file) {
+  const File* open = uverbs_file(file);
+  return traits_of(open ? open->driver : Driver::Unknown);
+}
+
+bool is_null_key(const File& file, UInt lkey) {
+  // MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY
+  constexpr ULong has_null_key = 1 << 1;
+  return file.driver == Driver::Mlx5 && context_value(file, Var::ContextVersion) & has_null_key &&
+         context_value(file, Var::ContextAnswer) == lkey;
+}
+
+bool takes_receives_out_of_order(Driver driver, const ObjectFacts& qp) {
+  // MLX5_IB_MODIFY_QP_OOO_DP
+  return traits_of(driver).has_srd || (driver == Driver::Mlx5 && qp.queue_options & 1);
+}
+
+bool takes_writes_without_a_receive(Driver driver, const ObjectFacts& qp) {
+  // EFA_CREATE_QP_WITH_UNSOLICITED_WRITE_RECV
+  return driver == Driver::Efa && qp.queue_options & 1;
+}
+
+}  // namespace uverbscheck
