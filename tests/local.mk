@@ -12,6 +12,7 @@ include tests/launcher/local.mk
 include tests/library/local.mk
 include tests/mpi/local.mk
 include tests/providers/local.mk
+include tests/providers/data_path/local.mk
 include tests/suppressions/local.mk
 include tests/tool/local.mk
 
