@@ -34,9 +34,11 @@ tests_providers_mock_kernel_LDADD = verbs-runtime/libruntime.a $(SECCOMP_LIBS) $
 
 check_PROGRAMS += tests/providers/cases
 tests_providers_cases_SOURCES = tests/providers/devices.cpp tests/providers/devices.h \
+  tests/providers/own_answers.cpp \
   tests/providers/control_path/direct_verbs.cpp \
   tests/providers/control_path/memory.cpp \
   tests/providers/control_path/newer_verbs.cpp \
+  tests/providers/control_path/provider_bugs.cpp \
   tests/providers/control_path/queues.cpp \
   tests/providers/control_path/tour.cpp tests/providers/control_path/tour.h
 tests_providers_cases_CXXFLAGS = $(CASES_CXXFLAGS)
@@ -44,4 +46,5 @@ tests_providers_cases_LDADD = $(CASES_LIBS) -lefa -lmana -lmlx5
 
 tests/providers/%.o: override CXXFLAGS += -O0
 
-EXTRA_DIST += tests/providers/__init__.py tests/providers/mock.py
+EXTRA_DIST += tests/providers/__init__.py tests/providers/expected_objects.py \
+  tests/providers/mock.py tests/providers/test_control_path.py tests/providers/test_mock_kernel.py

@@ -46,12 +46,16 @@ class Mock:
 
 
 @cache
-def rdma_core_version():
-    """The major version of the libibverbs that programs load: 44 for libibverbs.so.1.14.44.0."""
+def libibverbs():
+    """The file that programs load."""
     listing = subprocess.run(["ldd", BUILD / "tests/providers/cases"], stdout=subprocess.PIPE,
                              text=True, check=True).stdout
-    library = Path(re.search(r"libibverbs\.so\.1 => (\S+)", listing)[1]).resolve()
-    return int(library.name.split(".")[-2])
+    return Path(re.search(r"libibverbs\.so\.1 => (\S+)", listing)[1]).resolve()
+
+
+def rdma_core_version():
+    """44 for libibverbs.so.1.14.44.0."""
+    return int(libibverbs().name.split(".")[-2])
 
 
 def needs_rdma_core(version):

@@ -63,18 +63,24 @@ void try_srq(const Tour& tour) {
 }
 
 void try_tag_matching(const Tour& tour) {
+  ibv_device_attr_ex device;
+  CHECK_EQ(ibv_query_device_ex(tour.context, nullptr, &device), 0);
+  if (device.tm_caps.max_num_tags == 0) return;
+  ibv_cq_init_attr_ex extended{.cqe = 4 * kDepth};
+  ibv_cq_ex* cq = ibv_create_cq_ex(tour.context, &extended);
+  CHECK(cq);
   ibv_srq_init_attr_ex attr{.attr = {2 * kDepth, 1},
                             .comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD |
                                          IBV_SRQ_INIT_ATTR_CQ | IBV_SRQ_INIT_ATTR_TM,
                             .srq_type = IBV_SRQT_TM,
                             .pd = tour.pd,
-                            .cq = tour.cq,
+                            .cq = ibv_cq_ex_to_cq(cq),
                             .tm_cap = {kDepth, kDepth}};
-  ibv_device_attr_ex device;
-  CHECK_EQ(ibv_query_device_ex(tour.context, nullptr, &device), 0);
-  if (device.tm_caps.max_num_tags == 0) return;
-  if (ibv_srq* srq = made("tm_srq", ibv_create_srq_ex(tour.context, &attr)))
-    CHECK_EQ(ibv_destroy_srq(srq), 0);
+  ibv_srq* srq = made("tm_srq", ibv_create_srq_ex(tour.context, &attr));
+  CHECK(srq);
+  post_to(tour, srq);
+  CHECK_EQ(ibv_destroy_srq(srq), 0);
+  CHECK_EQ(ibv_destroy_cq(attr.cq), 0);
 }
 
 void try_multicast(ibv_qp* qp) {

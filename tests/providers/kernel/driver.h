@@ -120,6 +120,7 @@ class Request {
   }
   virtual size_t response_room() const = 0;
   // Linux 7.3 writes the struct and zeroes the rest of the room; 6.12 writes `old_size` bytes.
+  // Neither goes beyond the room here, though some of 6.12's drivers do.
   template <class T>
   void respond(const T& response, size_t old_size = sizeof(T)) {
     write_response(0, &response, is_new_kernel() ? sizeof response : old_size, is_new_kernel());
