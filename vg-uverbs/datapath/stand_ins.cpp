@@ -104,8 +104,12 @@ void install_stand_in(Holder holder, Addr base, SizeT offset) {
 
 bool holds_function(Addr address) {
   Addr target = 0;
-  return read_program(address, &target, sizeof target) && !first_flaw({address, sizeof target}) &&
-         target + 1 > target && VG_(am_is_valid_for_client)(target, 1, VKI_PROT_EXEC);
+  if (!read_program(address, &target, sizeof target) || first_flaw({address, sizeof target})) {
+    return false;
+  }
+  // Valgrind's heap is executable too.
+  const NSegment* segment = VG_(am_find_nsegment)(target);
+  return segment && segment->kind == SkFileC && segment->hasX;
 }
 
 }  // namespace uverbscheck

@@ -14,7 +14,7 @@ bool has_stand_ins();
 void install_stand_ins(Holder holder, Addr base, SizeT first_offset = 0);
 void install_stand_in(Holder holder, Addr base, SizeT offset);
 
-// Whether the word at `address` is defined, and points to code.
+// Whether the word at `address` is defined, and points to code in a file.
 bool holds_function(Addr address);
 
 }  // namespace uverbscheck
