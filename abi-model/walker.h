@@ -235,7 +235,7 @@ struct Pending {
   Range response, driver_response;
 
   uint64_t vars_present;
-  uint64_t vars[56];
+  uint64_t vars[60];
   Object subject, destroyed, created;
 
   Range nested_response;  // behind a pointer in the request

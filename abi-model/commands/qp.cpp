@@ -157,8 +157,10 @@ constexpr Command kCommands[] = {
          input(11, u32("source_qpn").as(Var::SourceQpn)),
          object(12, u64("event_fd").handle(Kind::AsyncEventFile)),
          output(13, nested("resp_cap", kCap), Extent::Filled),
-         output(14, u32("resp_qp_num").as(Var::QpNum)), input(15, umem("buf_umem").since("7.2")),
-         input(16, umem("rq_buf_umem").since("7.2")), input(17, umem("sq_buf_umem").since("7.2"))}},
+         output(14, u32("resp_qp_num").as(Var::QpNum)),
+         input(15, umem("buf_umem").as(Var::OwnBuffer).since("7.2")),
+         input(16, umem("rq_buf_umem").as(Var::OwnRqBuffer).since("7.2")),
+         input(17, umem("sq_buf_umem").as(Var::OwnSqBuffer).since("7.2"))}},
 
     {.form = Form::Method, .opcode = 1, .name = "QP_DESTROY", .handler = "UVERBS_METHOD_QP_DESTROY",
      .object = kObject.value("QP"), .prefix = "UVERBS_ATTR_DESTROY_QP_",

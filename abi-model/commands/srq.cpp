@@ -61,7 +61,8 @@ constexpr Command kCommands[] = {
          input(9, u64("type").named(kSrqType).as(Var::Type)),
          object(10, u64("event_fd").handle(Kind::AsyncEventFile)),
          output(11, u32("resp_max_wr")), output(12, u32("resp_max_sge")),
-         output(13, u32("resp_srq_num")), input(14, umem("buf_umem").since("7.3"))}},
+         output(13, u32("resp_srq_num")),
+         input(14, umem("buf_umem").as(Var::OwnBuffer).since("7.3"))}},
 
     {.form = Form::Method, .opcode = 1, .name = "SRQ_DESTROY",
      .handler = "UVERBS_METHOD_SRQ_DESTROY",

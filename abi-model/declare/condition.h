@@ -112,6 +112,10 @@ enum class Var : uint8_t {
   UdEventLength,
   CmQpMask,
   UarIndex,
+  OwnBuffer,
+  OwnRqBuffer,
+  OwnSqBuffer,
+  OwnDoorbell,
   Counters,
   // These live for one call of a library's function.
   LinkLayer,

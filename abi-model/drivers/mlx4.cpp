@@ -32,7 +32,8 @@ constexpr DriverData kData[] = {
      .response = {"mlx4_ib_alloc_pd_resp", {u32("pdn"), u32("reserved").unwritten()}}},
 
     {.call = DriverCall::CreateCq, .handler = "mlx4_ib_create_cq",
-     .request = {"mlx4_ib_create_cq", {kBuffer, kDoorbell}}, .copy = DriverData::Whole,
+     .request = {"mlx4_ib_create_cq", {kBuffer.when(!given(Var::OwnBuffer)), kDoorbell}},
+     .copy = DriverData::Whole,
      .response = {"mlx4_ib_create_cq_resp", {u32("cqn"), u32("reserved").unwritten()}}},
 
     {.call = DriverCall::ResizeCq, .handler = "mlx4_alloc_resize_umem",

@@ -20,7 +20,11 @@ constexpr Symbols kWqMask{"MLX5_IB_CREATE_WQ_", Symbols::Flags, {{"STRIDING_RQ",
 
 constexpr Member kBuffer = u64("buf_addr").hex();
 constexpr Member kDoorbell = u64("db_addr").hex();
-constexpr Member kOwnDoorbell = umem("dbr_buf_umem").in("mlx5_ib_db_map_user");
+
+// The method that creates a queue may bring these as attributes instead.
+constexpr Member kOwnDoorbell = umem("dbr_buf_umem").as(Var::OwnDoorbell).in("mlx5_ib_db_map_user");
+constexpr Member kDefaultBuffer = kBuffer.when(!given(Var::OwnBuffer));
+constexpr Member kDefaultDoorbell = kDoorbell.when(!given(Var::OwnDoorbell));
 
 constexpr Layout kContext{"mlx5_ib_alloc_ucontext_resp", {
     u32("qp_tab_size"), u32("bf_reg_size"), u32("tot_bfregs"), u32("cache_line_size"),
@@ -53,9 +57,14 @@ constexpr Layout kStreamCaps{"mlx5_ib_dci_streams_caps", {
 constexpr Condition kDcTarget = has("flags", kQpFlags("TYPE_DCT"));
 constexpr Condition kNotXrcTarget = !is(Var::QpType, kQpType("XRC_RECV"));
 constexpr Condition kHasQueues = !kDcTarget && kNotXrcTarget;
+// These QPs have a buffer for each queue, and buf_addr is the receive queue's.
+constexpr Condition kTwoBuffers = is(Var::QpType, kQpType("RAW_PACKET")) || given(Var::SourceQpn);
+constexpr Layout kFirstBuffer{nullptr, {
+    kBuffer.when(kTwoBuffers && !given(Var::OwnRqBuffer)),
+    kDefaultBuffer.when(!is(Var::QpType, kQpType("RAW_PACKET")) && !given(Var::SourceQpn))}};
 constexpr Layout kKeyOrBuffer{nullptr, {
-    u64("sq_buf_addr").hex().in("create_user_qp").when(
-        !kDcTarget && (is(Var::QpType, kQpType("RAW_PACKET")) || given(Var::SourceQpn))),
+    u64("sq_buf_addr").hex().in("create_user_qp")
+        .when(!kDcTarget && kTwoBuffers && !given(Var::OwnSqBuffer)),
     u64("access_key").hex().when(kDcTarget).in("create_dct")}};
 constexpr Layout kStreams{"mlx5_ib_create_qp_dci_streams", {
     u8("log_num_concurent"), u8("log_num_errored")}};
@@ -121,7 +130,7 @@ constexpr DriverData kData[] = {
 
     {.call = DriverCall::CreateCq, .handler = "create_cq_user",
      .request = {"mlx5_ib_create_cq", {
-         kBuffer, kDoorbell, u32("cqe_size"), u8("cqe_comp_en"),
+         kDefaultBuffer, kDefaultDoorbell, u32("cqe_size"), u8("cqe_comp_en"),
          u8("cqe_comp_res_format").when(is("cqe_comp_en", kOne("1"))),
          u16("flags").named(kCqFlags),
          u16("uar_page_index")
@@ -136,7 +145,7 @@ constexpr DriverData kData[] = {
 
     {.call = DriverCall::CreateSrq, .handler = "create_srq_user",
      .request = {"mlx5_ib_create_srq", {
-         kBuffer, kDoorbell, u32("flags").hex(), u32("reserved0").zero(),
+         kDefaultBuffer, kDefaultDoorbell, u32("flags").hex(), u32("reserved0").zero(),
          u32("uidx").when(is(Var::Type, kSrqType("XRC", "TM"))), u32("reserved1").zero()}},
      .copy = DriverData::ThenZeros,
      .response = {"mlx5_ib_create_srq_resp", {u32("srqn"), u32("reserved")}},
@@ -152,8 +161,8 @@ constexpr DriverData kData[] = {
 
     {.call = DriverCall::CreateQp, .handler = "mlx5_ib_create_qp",
      .request = {"mlx5_ib_create_qp", {
-         kBuffer.when(kHasQueues).in("_create_user_qp"),
-         kDoorbell.when(kHasQueues).in("_create_user_qp"),
+         one_of("", 8, kFirstBuffer).when(kHasQueues).in("_create_user_qp"),
+         kDefaultDoorbell.when(kHasQueues).in("_create_user_qp"),
          u32("sq_wqe_count").when(kHasQueues).in("create_user_qp"),
          u32("rq_wqe_count").when(kHasQueues).in("create_user_qp"),
          u32("rq_wqe_shift").when(kHasQueues).in("create_user_qp"),

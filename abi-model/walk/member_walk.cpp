@@ -74,6 +74,7 @@ class MemberWalk {
     if (scope.ignored != nullptr && pass_ != Pass::Fields) return;
     if (member.ends_array && scope.ignored == nullptr) array_ended_ = true;
     if (member.shape == Shape::Struct) {
+      if (pass_ == Pass::Capture && member.var != Var::None) capture(scope, member);
       members(scope, member.surplus);
     } else if (member.shape == Shape::Union) {
       alternatives(scope, member);

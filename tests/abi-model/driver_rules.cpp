@@ -6,6 +6,8 @@
 #include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/mlx5_user_ioctl_verbs.h>
 
+#include <functional>
+
 #include "tests/abi-model/drivers/buffer_descriptor.h"
 #include "tests/abi-model/rules.h"
 
@@ -150,6 +152,55 @@ void add_mlx5_doorbells(Rules& rules) {
                    cq(BufferDescriptor::kDmaBuf), "mlx5.dbr_buf_umem.fd"});
 }
 
+// An attribute takes the place of an address in the driver data (ib_umem_get_attr_or_va).
+void add_own_buffers(Rules& rules) {
+  using Queue = std::function<Program(std::vector<Argument>)>;
+  const auto queue = [](Driver driver, uint16_t object,
+                        const std::vector<Argument>& always) -> Queue {
+    return [=](std::vector<Argument> arguments) {
+      arguments.insert(arguments.end(), always.begin(), always.end());
+      return method(object, 0, arguments, driver);
+    };
+  };
+  const auto replaces = [&](const Queue& create, uint16_t id, const std::string& attribute,
+                            const std::string& address) {
+    rules.push_back({attribute + " for " + address, create({}),
+                     create({in(id, BufferDescriptor{BufferDescriptor::kAddress})}),
+                     under(attribute, "type flags addr length"), address});
+  };
+  const auto data = [](const Blob& contents) { return in(UVERBS_ATTR_UHW_IN, contents); };
+
+  const Queue mlx4 = queue(Driver::Mlx4, UVERBS_OBJECT_CQ, {data(mlx4_ib_create_cq{})});
+  replaces(mlx4, 12, "buf_umem", "mlx4.buf_addr");
+
+  const Queue cq = queue(Driver::Mlx5, UVERBS_OBJECT_CQ, {data(mlx5_ib_create_cq{})});
+  replaces(cq, 12, "buf_umem", "mlx5.buf_addr");
+  replaces(cq, 0x1003, "mlx5.dbr_buf_umem", "mlx5.db_addr");
+  rules.push_back({"buffer_va", cq({}), cq({in(8, uint64_t{0})}), "buffer_va", "mlx5.buf_addr"});
+  rules.push_back({"buffer_fd", cq({}), cq({handle(10)}), "buffer_fd", "mlx5.buf_addr"});
+
+  const Queue srq = queue(Driver::Mlx5, UVERBS_OBJECT_SRQ, {data(mlx5_ib_create_srq{})});
+  replaces(srq, 14, "buf_umem", "mlx5.buf_addr");
+  replaces(srq, 0x1002, "mlx5.dbr_buf_umem", "mlx5.db_addr");
+
+  const auto qp = [&](uint64_t type) {
+    return queue(Driver::Mlx5, UVERBS_OBJECT_QP,
+                 {data(mlx5_ib_create_qp{}), in(UVERBS_ATTR_CREATE_QP_TYPE, type)});
+  };
+  replaces(qp(IBV_QPT_RC), 15, "buf_umem", "mlx5.buf_addr");
+  replaces(qp(IBV_QPT_RC), 16, "rq_buf_umem", "");
+  replaces(qp(IBV_QPT_RC), 0x1002, "mlx5.dbr_buf_umem", "mlx5.db_addr");
+  replaces(qp(IBV_QPT_RAW_PACKET), 15, "buf_umem", "");
+  replaces(qp(IBV_QPT_RAW_PACKET), 16, "rq_buf_umem", "mlx5.buf_addr");
+  replaces(qp(IBV_QPT_RAW_PACKET), 17, "sq_buf_umem", "mlx5.sq_buf_addr");
+
+  const Queue underlay =
+      queue(Driver::Mlx5, UVERBS_OBJECT_QP,
+            {data(mlx5_ib_create_qp{}), in(UVERBS_ATTR_CREATE_QP_TYPE, uint64_t{IBV_QPT_UD}),
+             in(UVERBS_ATTR_CREATE_QP_SOURCE_QPN, 1)});
+  replaces(underlay, 16, "rq_buf_umem", "mlx5.buf_addr");
+}
+
 void add_mlx5_regions(Rules& rules) {
   constexpr uint16_t kRegMr = 5, kAddr = 4, kFdOffset = 8;  // Debian 12's headers lack them.
   const auto region = [](uint16_t place) {
@@ -204,6 +255,7 @@ RULES(driver) {
   add_mlx5_qps(rules);
   add_mlx5_queues(rules);
   add_mlx5_doorbells(rules);
+  add_own_buffers(rules);
   add_mlx5_regions(rules);
   add_mlx5_flows(rules);
 }

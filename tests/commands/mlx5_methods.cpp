@@ -1,4 +1,5 @@
 // mlx5's own ioctl methods, and the attributes that it adds to core ones (hw/mlx5).
+#include <rdma/mlx5-abi.h>
 #include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/mlx5_user_ioctl_verbs.h>
 
@@ -172,6 +173,20 @@ CASES(mlx5_steering) {
 
 SCENARIO(ioctl, CQ_CREATE, mlx5_doorbell) {
   sweep_doorbell(METHOD(CQ, CQ_CREATE), 0x1003);
+}
+
+// create_cq_user falls back on the driver data's addresses only where there is no attribute.
+SCENARIO(ioctl, CQ_CREATE, mlx5_own_buffers) {
+  mlx5_ib_create_cq d = {};
+  BufferDescriptor buffer = {BufferDescriptor::kAddress};
+  const Fields described = MEMBERS(buffer, type, flags, addr, length);
+  const Fields always = MEMBERS(d, cqe_size, cqe_comp_en, flags, reserved0, reserved1);
+  const AttributeId data = {UVERBS_ATTR_UHW_IN, "MLX5"};
+  sweep_method(on_mlx5(METHOD(CQ, CQ_CREATE)), {},
+               {{data, d, always + MEMBERS(d, db_addr)}, {{12, "BUF_UMEM"}, buffer, described}});
+  sweep_method(on_mlx5(METHOD(CQ, CQ_CREATE)), {},
+               {{data, d, always + MEMBERS(d, buf_addr)},
+                {{0x1003, "MLX5.DBR_BUF_UMEM"}, buffer, described}});
 }
 
 SCENARIO(ioctl, QP_CREATE, mlx5_doorbell) {
