@@ -48,7 +48,7 @@ def test_every_listed_name_shows_its_own_command():
     r"0 +16 +dest.dgid +if attr_mask has IBV_QP_AV and dest.is_global is set +copy_ah_attr_\w+",
     r"64 +4 +qp_handle +always +modify_qp",
     r"110 +2 +reserved +never +modify_qp",
-    r"0 +4 +mlx5.comp_mask +always: must be zero +mlx5_ib_modify_qp",
+    r"10 +2 +mlx5.burst_info.reserved +always: must be zero +mlx5_ib_modify_qp",
 ])
 def test_show_gives_offset_size_condition_and_function(line):
     assert re.search(rf"(?m)^ +{line}$", output("show", "MODIFY_QP"))
