@@ -115,6 +115,7 @@ struct ObjectFacts {
   bool ignores_overrun : 1;  // CQ
   bool device_memory : 1;    // MR: it covers a dma-buf or device memory, and `start` means nothing
   bool same_pages : 1;       // MR: the latest change left it the pages that it had
+  bool over_iwarp : 1;       // rdma_cm id: known once INIT_QP_ATTR has answered
 };
 
 // The program and its history.

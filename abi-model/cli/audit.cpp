@@ -87,6 +87,14 @@ std::string todays_name(const StructFacts& model, const StructFacts& header,
   return "";
 }
 
+// The model looks into socket addresses, whose members the headers' facts leave out.
+bool is_in_foreign_struct(const StructFacts& header, const std::string& path) {
+  const std::string outermost = path.substr(0, path.find('.'));
+  const auto first_inside = header.members.lower_bound(outermost + ".");
+  return header.members.contains(outermost) && (first_inside == header.members.end() ||
+                                                !first_inside->first.starts_with(outermost + "."));
+}
+
 std::string placed(const Placement& placement) {
   return "offset " + std::to_string(placement.offset) + ", size " + std::to_string(placement.size);
 }
@@ -186,12 +194,10 @@ class Comparison {
           "size " + std::to_string(header.size) + "; the model has " + std::to_string(model.size));
     }
     for (const auto& [name, placement] : model.members) {
-      // The model looks into socket addresses, which are not RDMA's structs.
-      const size_t dot = name.find('.');
-      const bool inside = dot != std::string::npos && header.members.contains(name.substr(0, dot));
       // C cannot declare the second of two arrays of variable length.
       if (placement.size == 0 && placement.offset == header.size) continue;
-      if (header.members.contains(name) ? !matched.contains(name) : !inside) {
+      if (header.members.contains(name) ? !matched.contains(name)
+                                        : !is_in_foreign_struct(header, name)) {
         note_absent(prefix + name, is_dated(model, name) || matched.contains(name));
       }
     }

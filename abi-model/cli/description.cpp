@@ -77,12 +77,35 @@ class Flattener {
     row.standing = std::min(row.standing, Standing::Depends);
   }
 
+  // Says whether one is sure to apply, and so takes the place of the member's condition.
+  bool add_exceptions(const Member& member, const Scope& parent, Row& row) const {
+    if (member.exceptions == nullptr) return false;
+    Row only, also;
+    add_conditions(member.exceptions->only_if, parent, only);
+    if (only.standing == Standing::Ignored) {
+      row.standing = only.standing;
+      row.ruled_out_by = only.ruled_out_by;
+      return true;
+    }
+    if (only.standing == Standing::Depends) {
+      row.exceptions.push_back("only if " + joined(only.conditions, " and "));
+    }
+    if (member.exceptions->also_if.count == 0) return false;
+    add_conditions(member.exceptions->also_if, parent, also);
+    if (also.standing == Standing::Depends) {
+      row.exceptions.push_back("also if " + joined(also.conditions, " and "));
+    }
+    return also.standing == Standing::Used;
+  }
+
   void add(const Scope& parent, const Member& member, Row row, bool is_alternative) {
     Scope scope{.parent = &parent, .name = member.hidden ? "" : member.name};
     if (member.shape == Shape::Struct) scope.members = member.layout->members;
     if (member.source != nullptr) row.source = member.source;
     if (member.release != nullptr) row.since = member.release;
-    add_conditions(member.condition, is_alternative ? scope : parent, row);
+    if (!add_exceptions(member, parent, row)) {
+      add_conditions(member.condition, is_alternative ? scope : parent, row);
+    }
     if (member.all_or_nothing) require(row, "all of " + path_of(scope) + " is there");
 
     if (member.shape == Shape::Struct) {

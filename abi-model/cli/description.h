@@ -18,6 +18,7 @@ struct Row {
   Use use = Use::Used;
   Standing standing = Standing::Used;
   std::vector<std::string> conditions;  // all must hold; with a mask, those it leaves open
+  std::vector<std::string> exceptions;  // "only if the driver is not ..."
   std::string limit;                    // the member that says how much of it is used
   uint64_t written_through = 0;         // bytes, if it points to an output
   std::string source;

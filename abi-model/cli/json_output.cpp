@@ -46,6 +46,7 @@ Json row_as_json(const Row& row, Direction direction) {
             {"verdict", (direction == Direction::In ? kRequest : kResponse)[standing]},
             {"when", when_text(row, direction)},
             {"conditions", row.conditions},
+            {"exceptions", row.exceptions},
             {"must_be_zero", row.use == Use::Zero},
             {"function", row.source},
             {"since", release(row.since)}};
@@ -98,6 +99,7 @@ std::string as_json(const Description& description) {
   if (description.mask) {
     json["mask"] = {{"member", description.mask->member}, {"value", description.mask->value}};
   }
+  json["sections"] = Json::array();
   for (const Section& section : description.sections) {
     json["sections"].push_back(section_as_json(section));
   }

@@ -69,14 +69,18 @@ std::string rows_as_text(const Section& section, bool narrowed) {
   const bool has_ids = !section.rows.empty() && section.rows[0].attribute.has_value();
   Table table{{"offset", "size", "field", is_request ? "used" : "written", "kernel function"}};
   if (has_ids) table[0].insert(table[0].begin(), "id");
+  std::string footnotes;
   for (const Row& row : section.rows) {
     if (narrowed && is_request && row.standing == Standing::Ignored) continue;
     table.push_back({(row.within.empty() ? "" : "+") + std::to_string(row.offset),
                      row.size ? std::to_string(*row.size) : "any", row.name,
                      when_text(row, section.direction), row.source + since_text(row.since)});
     if (row.attribute) table.back().insert(table.back().begin(), id_text(*row.attribute));
+    for (const std::string& exception : row.exceptions) {
+      footnotes += "  " + row.name + " is used " + exception + ".\n";
+    }
   }
-  return table.size() > 1 ? aligned(table, has_ids ? 3 : 2, "  ") : "";
+  return table.size() > 1 ? aligned(table, has_ids ? 3 : 2, "  ") + footnotes : "";
 }
 
 std::string map_as_text(const Section& section) {

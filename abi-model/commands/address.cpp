@@ -18,7 +18,8 @@ constexpr Command kCommands[] = {
      .driver_call = DriverCall::CreateAh, .inline_driver_data = true},
 
     {.form = Form::Legacy, .opcode = 8, .name = "DESTROY_AH", .handler = "ib_uverbs_destroy_ah",
-     .request = {"ib_uverbs_destroy_ah", {u32("ah_handle").destroys(Kind::Ah)}}},
+     .request = {"ib_uverbs_destroy_ah", {u32("ah_handle").destroys(Kind::Ah)}},
+     .driver_call = DriverCall::Destroy},
 
     {.form = Form::Legacy, .opcode = 30, .name = "ATTACH_MCAST",
      .handler = "ib_uverbs_attach_mcast",

@@ -25,22 +25,27 @@ constexpr Member kPrivateData = bytes("private_data", 256).up_to("private_data_l
 constexpr Condition kDatagram = is(Var::SubjectQpType, kQpType("UD"));
 constexpr Condition kValid = nonzero("valid");
 
+// cma_connect_iw and cma_accept_iw take only the QP, the depths and the private data.
+constexpr Exceptions kNotOnIwarp{.only_if = !given(Var::OverIwarp)};
+
 constexpr Layout kConnectParam{"rdma_ucm_conn_param", {
     u32("qp_num").when(!kDatagram), u32("qkey").hex().unread(), kPrivateData,
-    u8("private_data_len"), u8("srq").when(!kDatagram),
+    u8("private_data_len"), u8("srq").when(!kDatagram).except(kNotOnIwarp),
     u8("responder_resources").when(!kDatagram), u8("initiator_depth").when(!kDatagram),
-    u8("flow_control").when(!kDatagram), u8("retry_count").when(!kDatagram),
-    u8("rnr_retry_count").when(!kDatagram), u8("valid").in("ucma_connect")}};
+    u8("flow_control").when(!kDatagram).except(kNotOnIwarp),
+    u8("retry_count").when(!kDatagram).except(kNotOnIwarp),
+    u8("rnr_retry_count").when(!kDatagram).except(kNotOnIwarp), u8("valid").in("ucma_connect")}};
 
 constexpr Condition kReply = kValid && !kDatagram;
 constexpr Layout kAcceptParam{"rdma_ucm_conn_param", {
     u32("qp_num").when(kValid),
     u32("qkey").hex().when(kValid && kDatagram && is(Var::BoundFamily, kFamily("IB")))
         .in("cma_send_sidr_rep"),
-    kPrivateData.when(kValid), u8("private_data_len").when(kValid), u8("srq").when(kReply),
+    kPrivateData.when(kValid), u8("private_data_len").when(kValid),
+    u8("srq").when(kReply).except(kNotOnIwarp),
     u8("responder_resources").when(kReply), u8("initiator_depth").when(kReply),
-    u8("flow_control").when(kReply), u8("retry_count").unread(),
-    u8("rnr_retry_count").when(kReply), u8("valid").in("ucma_accept")}};
+    u8("flow_control").when(kReply).except(kNotOnIwarp), u8("retry_count").unread(),
+    u8("rnr_retry_count").when(kReply).except(kNotOnIwarp), u8("valid").in("ucma_accept")}};
 
 constexpr Layout kEce{"rdma_ucm_ece", {u32("vendor_id").hex(), u32("attr_mod").hex()}};
 
@@ -137,7 +142,7 @@ constexpr Command kCommands[] = {
     {.form = Form::Cm, .opcode = 6, .name = "CONNECT", .handler = "ucma_connect",
      .request = {"rdma_ucm_connect", {
          nested("conn_param", kConnectParam).in("cma_connect_ib"), kId, u32("reserved").unread(),
-         nested("ece", kEce).whole().when(!kDatagram).in("cma_connect_ib")}},
+         nested("ece", kEce).whole().when(!kDatagram).except(kNotOnIwarp).in("cma_connect_ib")}},
      .quirk = Command::HonoursLength},
 
     {.form = Form::Cm, .opcode = 7, .name = "LISTEN", .handler = "ucma_listen",
@@ -148,7 +153,7 @@ constexpr Command kCommands[] = {
          kUid.when(nonzero("conn_param.valid")),
          nested("conn_param", kAcceptParam).in("cma_accept_ib"), kId, u32("reserved").unread(),
          nested("ece", kEce).whole().when(nonzero("conn_param.valid") || kDatagram)
-             .in("rdma_accept")}},
+             .except(kNotOnIwarp).in("rdma_accept")}},
      .quirk = Command::HonoursLength},
 
     {.form = Form::Cm, .opcode = 9, .name = "REJECT", .handler = "ucma_reject",
@@ -162,7 +167,7 @@ constexpr Command kCommands[] = {
      .request = {"rdma_ucm_init_qp_attr", {
          response_address(), kId, u32("qp_state").named(kQpState)}},
      .response = {"ib_uverbs_qp_attr", {
-         u32("qp_attr_mask").named(kQpAttr), u32("qp_state").named(kQpState),
+         u32("qp_attr_mask").named(kQpAttr).as(Var::CmQpMask), u32("qp_state").named(kQpState),
          u32("cur_qp_state").named(kQpState), u32("path_mtu").named(kMtu), u32("path_mig_state"),
          u32("qkey").hex(), u32("rq_psn"), u32("sq_psn"), u32("dest_qp_num"),
          u32("qp_access_flags").named(kAccess), nested("ah_attr", kAhAttr),

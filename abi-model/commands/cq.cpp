@@ -53,7 +53,7 @@ constexpr Command kCommands[] = {
     {.form = Form::Legacy, .opcode = 20, .name = "DESTROY_CQ", .handler = "ib_uverbs_destroy_cq",
      .request = {"ib_uverbs_destroy_cq", {
          response_address(), u32("cq_handle").destroys(Kind::Cq), u32("reserved").unread()}},
-     .response = kDestroyed, .quirk = Command::ShortWrite},
+     .response = kDestroyed, .driver_call = DriverCall::Destroy, .quirk = Command::ShortWrite},
 
     {.form = Form::Legacy, .opcode = 21, .name = "POLL_CQ", .handler = "ib_uverbs_poll_cq",
      .request = {"ib_uverbs_poll_cq", {response_address(), kCqHandle, u32("ne").as(Var::Count)}},

@@ -10,6 +10,8 @@ constexpr Symbols kReregFlags{"IBV_REREG_MR_CHANGE_", Symbols::Flags, {
 constexpr Symbols kNoFile{"", Symbols::Values, {{"-1", 0xffffffff}}};
 
 constexpr Condition kTranslation = has("flags", kReregFlags("TRANSLATION"));
+// irdma_rereg_user_mr holds the length against its limit before it looks at the flags.
+constexpr Exceptions kLengthFirst{.also_if = is(Var::Driver, kDriverId("IRDMA"))};
 constexpr Member kAccessFlags = u32("access_flags").named(kAccess).as(Var::Access);
 constexpr Member kPdAttribute = u64("pd_handle").handle(Kind::Pd).as(Var::Pd);
 constexpr uint16_t kMr = kObject.value("MR");
@@ -21,7 +23,8 @@ constexpr Command kCommands[] = {
      .driver_call = DriverCall::AllocPd, .inline_driver_data = true},
 
     {.form = Form::Legacy, .opcode = 4, .name = "DEALLOC_PD", .handler = "ib_uverbs_dealloc_pd",
-     .request = {"ib_uverbs_dealloc_pd", {u32("pd_handle").destroys(Kind::Pd)}}},
+     .request = {"ib_uverbs_dealloc_pd", {u32("pd_handle").destroys(Kind::Pd)}},
+     .driver_call = DriverCall::Destroy},
 
     {.form = Form::Legacy, .opcode = 9, .name = "REG_MR", .handler = "ib_uverbs_reg_mr",
      .request = {"ib_uverbs_reg_mr", {
@@ -37,7 +40,7 @@ constexpr Command kCommands[] = {
      .request = {"ib_uverbs_rereg_mr", {
          response_address(), u32("mr_handle").subject(Kind::Mr), u32("flags").named(kReregFlags),
          u64("start").hex().as(Var::Start).when(kTranslation),
-         u64("length").as(Var::Length).when(kTranslation),
+         u64("length").as(Var::Length).when(kTranslation).except(kLengthFirst),
          u64("hca_va").hex().as(Var::Iova).when(kTranslation),
          u32("pd_handle").handle(Kind::Pd).as(Var::Pd).when(has("flags", kReregFlags("PD"))),
          kAccessFlags.when(has("flags", kReregFlags("ACCESS")))}},
@@ -46,7 +49,8 @@ constexpr Command kCommands[] = {
      .driver_call = DriverCall::ReregMr, .inline_driver_data = true},
 
     {.form = Form::Legacy, .opcode = 13, .name = "DEREG_MR", .handler = "ib_uverbs_dereg_mr",
-     .request = {"ib_uverbs_dereg_mr", {u32("mr_handle").destroys(Kind::Mr)}}},
+     .request = {"ib_uverbs_dereg_mr", {u32("mr_handle").destroys(Kind::Mr)}},
+     .driver_call = DriverCall::Destroy},
 
     {.form = Form::Legacy, .opcode = 14, .name = "ALLOC_MW", .handler = "ib_uverbs_alloc_mw",
      .request = {"ib_uverbs_alloc_mw", {
@@ -66,7 +70,8 @@ constexpr Command kCommands[] = {
      .driver_call = DriverCall::AllocXrcd, .inline_driver_data = true},
 
     {.form = Form::Legacy, .opcode = 38, .name = "CLOSE_XRCD", .handler = "ib_uverbs_close_xrcd",
-     .request = {"ib_uverbs_close_xrcd", {u32("xrcd_handle").destroys(Kind::Xrcd)}}},
+     .request = {"ib_uverbs_close_xrcd", {u32("xrcd_handle").destroys(Kind::Xrcd)}},
+     .driver_call = DriverCall::Destroy},
 
     {.form = Form::Method, .opcode = 0, .name = "PD_DESTROY", .handler = "uverbs_free_pd",
      .object = kObject.value("PD"), .prefix = "UVERBS_ATTR_DESTROY_PD_",

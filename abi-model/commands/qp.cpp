@@ -137,7 +137,7 @@ constexpr Command kCommands[] = {
     {.form = Form::Legacy, .opcode = 27, .name = "DESTROY_QP", .handler = "ib_uverbs_destroy_qp",
      .request = {"ib_uverbs_destroy_qp", {
          response_address(), u32("qp_handle").destroys(Kind::Qp), u32("reserved").unread()}},
-     .response = kDestroyed},
+     .response = kDestroyed, .driver_call = DriverCall::Destroy},
 
     // Every handle that is present is looked up, whatever the QP's type.
     {.form = Form::Method, .opcode = 0, .name = "QP_CREATE", .handler = "UVERBS_METHOD_QP_CREATE",

@@ -58,6 +58,10 @@ inline constexpr Symbols kCmEvent{"RDMA_CM_EVENT_", Symbols::Values, {
     {"MULTICAST_JOIN", 12}, {"MULTICAST_ERROR", 13}, {"ADDR_CHANGE", 14}, {"TIMEWAIT_EXIT", 15},
     {"ADDRINFO_RESOLVED", 16}, {"ADDRINFO_ERROR", 17}, {"USER", 18}, {"INTERNAL", 19}}};
 
+// Those for which the core's members have exceptions.
+inline constexpr Symbols kDriverId{"RDMA_DRIVER_", Symbols::Values, {
+    {"CXGB4", 4}, {"MTHCA", 5}, {"OCRDMA", 7}, {"IRDMA", 9}, {"QEDR", 11}, {"HNS", 12}}};
+
 inline constexpr Symbols kCoreSupport{"IB_UVERBS_CORE_SUPPORT_", Symbols::Flags, {
     {"OPTIONAL_MR_ACCESS", 1}, {"ROBUST_UDATA", 2, "7.1"}}};
 

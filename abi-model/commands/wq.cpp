@@ -39,7 +39,8 @@ constexpr Command kCommands[] = {
      .request = {"ib_uverbs_ex_destroy_wq", {
          u32("comp_mask").zero(), u32("wq_handle").destroys(Kind::Wq)}},
      .response = {"ib_uverbs_ex_destroy_wq_resp", {
-         nested("", kResponseHead), u32("events_reported"), u32("reserved")}}},
+         nested("", kResponseHead), u32("events_reported"), u32("reserved")}},
+     .driver_call = DriverCall::Destroy},
 
     {.form = Form::Extended, .opcode = 55, .name = "CREATE_RWQ_IND_TBL",
      .handler = "ib_uverbs_ex_create_rwq_ind_table",

@@ -39,7 +39,7 @@ enum class DriverCall : uint8_t {
   RegMr,
   ReregMr,
   AllocXrcd,
-  Destroy,  // of any object
+  Destroy,  // of a PD, XRCD, MR, AH, CQ, QP, SRQ or WQ
   Wrapped,  // INVOKE_WRITE: that of the command in it
 };
 

@@ -70,6 +70,13 @@ constexpr Amount half_beyond(Operand length, uint32_t header) {
   return {Amount::HalfBeyond, header, length};
 }
 
+// Where a few drivers treat one of the core's members otherwise. Apart from its condition, so that
+// the reasons given for all other drivers do not speak of them. An empty one does not apply.
+struct Exceptions {
+  Condition only_if = {};
+  Condition also_if = {};  // the member is then used, but sets no Var
+};
+
 struct Layout;
 
 struct Member {
@@ -93,6 +100,7 @@ struct Member {
   Amount extent;  // overrides `size`; for a pointer, the length of its target
   const Layout* layout = nullptr;
   const Symbols* symbols = nullptr;
+  const Exceptions* exceptions = nullptr;
   const char* source = nullptr;   // the kernel function, where it is not the command's handler
   const char* release = nullptr;  // see since()
   const char* former = nullptr;   // see formerly()
@@ -110,6 +118,9 @@ struct Member {
 
   constexpr Member when(const Condition& holds) const {
     return with(&Member::condition, condition && holds);
+  }
+  constexpr Member except(const Exceptions& where) const {
+    return with(&Member::exceptions, &where);
   }
   constexpr Member in(const char* function) const { return with(&Member::source, function); }
   // The first release of Linux that has it, if that is later than 6.12. It decides no verdict,

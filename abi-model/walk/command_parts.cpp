@@ -143,7 +143,10 @@ void check_driver_data(Context& context, Input request) {
   if (const DriverModel* driver = modelled_driver(state)) {
     if (request.bytes.length != 0) check_driver_request(context, *driver, request);
   } else {
-    if (state.command != nullptr) context.observer.undecoded_driver_data(state.call.driver);
+    // Without a command, nothing is known to reach the driver.
+    if (state.command != nullptr && state.command->driver_call != DriverCall::Wrapped) {
+      context.observer.undecoded_driver_data(state.call.driver);
+    }
     check_unparsed(context, "driver_data", request.bytes, Use::Undecoded, request.place);
   }
   const Output response = driver_response(context);

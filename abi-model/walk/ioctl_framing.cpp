@@ -198,6 +198,7 @@ void walk_ioctl_request(Context& context) {
   IoctlHeader header{};
   if (context.host.read(state.call.buffer, &header, sizeof header)) {
     state.call.driver = static_cast<Driver>(header.driver_id);
+    context.set(Var::Driver, header.driver_id);
     state.method = find_method(header.object_id, header.method_id, state.call.driver);
     // Where the two lengths disagree, only what both cover is sure to be an attribute.
     const uint64_t room = header.length > sizeof header ? header.length - sizeof header : 0;

@@ -37,7 +37,7 @@ class MemberWalk {
       const uint64_t length = member_length(context_, scope, member, scope.length - offset);
       if (length != 0 && concerns_pass(member)) {
         Scope inner = open(scope, member, {scope.address + offset, length});
-        if (!context_.holds(member.condition, scope)) ignore(inner, nullptr);
+        if (!applies(member, scope, inner)) ignore(inner, nullptr);
         if (member.all_or_nothing && length < member.size) ignore(inner, "it is cut short");
         visit(inner, member);
       }
@@ -61,6 +61,17 @@ class MemberWalk {
   bool concerns_pass(const Member& member) const {
     if (pass_ == Pass::Pointers && member.shape == Shape::Leaf && !member.ends_array) return false;
     return member.tracked || wants_fields();
+  }
+
+  // Leaves in `inner` the condition that decides.
+  bool applies(const Member& member, const Scope& parent, Scope& inner) const {
+    const bool holds = context_.holds(member.condition, parent);
+    if (member.exceptions == nullptr) return holds;
+    const Condition& other = holds ? member.exceptions->only_if : member.exceptions->also_if;
+    if (other.count == 0 || (!holds && pass_ == Pass::Capture)) return holds;
+    if (context_.holds(other, parent) == holds) return holds;
+    inner.condition = &other;
+    return !holds;
   }
 
   static Scope open(const Scope& parent, const Member& member, Range bytes) {

@@ -44,6 +44,14 @@ bool update_facts(const Context& context, ObjectFacts& facts) {
   if ((context.get(Var::CqFlags) & kIgnoreOverrun) != 0) facts.ignores_overrun = true;
   take(Var::PortSpace, facts.port_space);
   take(Var::AddressFamily, facts.address_family);
+  if (context.given(Var::CmQpMask)) {
+    // rdma_init_qp_attr: for every state, InfiniBand's CM gives one of these and iWARP's none.
+    constexpr uint32_t kOfInfiniband = kQpAttr.value("PKEY_INDEX") | kQpAttr.value("AV") |
+                                       kQpAttr.value("SQ_PSN") | kQpAttr.value("ALT_PATH");
+    const bool over_iwarp = (context.get(Var::CmQpMask) & kOfInfiniband) == 0;
+    any |= over_iwarp != facts.over_iwarp;
+    facts.over_iwarp = over_iwarp;
+  }
   return any;
 }
 
@@ -108,6 +116,7 @@ void note_object(Context& context, const Scope& scope, const Member& member, uin
     if (facts != nullptr && facts->address_family != 0) {
       context.set(Var::BoundFamily, facts->address_family);
     }
+    if (facts != nullptr && facts->over_iwarp) context.set(Var::OverIwarp, 1);
   }
   context.observer.handle_used(ScopedField(context, scope, member.use, &member), object.kind,
                                object.handle);

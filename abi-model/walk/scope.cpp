@@ -54,9 +54,13 @@ struct VarWords {
 };
 
 constexpr VarWords kVarWords[] = {
+    {Var::Start, "", "the region has an address", "the region has no address"},
     {Var::QpType, "the QP's type"},
+    {Var::QpState, "the QP's new state"},
     {Var::SubjectQpType, "the QP type"},
     {Var::BoundFamily, "the id's address family", "the id is bound", "the id is not bound"},
+    {Var::OverIwarp, "", "the id's device is iWARP", "the id's device is not iWARP"},
+    {Var::Driver, "the driver"},
     {Var::CoreSupport, "the context's core_support"},
     {Var::ContextRequest, "the context's request"},
     {Var::ContextAnswer, "the driver's answer for the context"},

@@ -49,6 +49,7 @@ void walk_request(const Call& call, Host& host, Observer& observer, Pending& pen
   pending.call = copy;
   Context context{host, observer, pending};
   recall_context(context, copy.context);
+  context.set(Var::Driver, static_cast<uint32_t>(copy.driver));
   switch (copy.route) {
     case Route::UverbsWrite:
       return walk_write_request(context);
