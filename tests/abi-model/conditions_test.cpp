@@ -62,7 +62,12 @@ TEST(Conditions, HaveRulesForEachTermBothWays) {
     counted_fields(rule.first);
     counted_fields(rule.second);
   }
-  const auto check = [](const Member& member) { expect_both_ways(member.condition, member.name); };
+  const auto check = [](const Member& member) {
+    expect_both_ways(member.condition, member.name);
+    if (member.exceptions == nullptr) return;
+    expect_both_ways(member.exceptions->only_if, member.name);
+    expect_both_ways(member.exceptions->also_if, member.name);
+  };
   for (const Layout* layout : abi_cli::outermost_layouts()) {
     abi_cli::for_each_member(layout->members, check);
   }

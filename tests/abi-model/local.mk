@@ -6,6 +6,7 @@ abi_test_sources = \
   tests/abi-model/drivers/irdma_bnxt_hns_mana.h \
   tests/abi-model/drivers/irdma_bnxt_hns_mana_rules.cpp \
   tests/abi-model/drivers/plain_rules.cpp tests/abi-model/drivers/usnic_layouts.h \
+  tests/abi-model/newer_core.h \
   tests/abi-model/program.cpp tests/abi-model/program.h \
   tests/abi-model/properties.cpp tests/abi-model/properties.h \
   tests/abi-model/rdma_cm_rules.cpp \
@@ -44,7 +45,17 @@ fuzz: tests/abi-model/fuzz_walker
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=25 -max_len=512 -print_final_stats=1 \
 	  -artifact_prefix=tests/abi-model/ tests/abi-model/corpus
 
+# Downloads, so `make check` leaves it out. Debian 13 has Linux 6.12.
+NEWEST_SUITES = trixie trixie-backports forky sid
+
+.PHONY: check-newest-headers
+check-newest-headers: bin/uverbs-abi
+	$(srcdir)/tests/abi-model/fetch-headers downloads/headers-6.12 trixie
+	$(srcdir)/tests/abi-model/fetch-headers downloads/headers-newest $(NEWEST_SUITES)
+	$(run_pytest) "$(abs_srcdir)/tests/abi-model/other_headers.py"
+
 CLEANFILES += tests/abi-model/fuzz_walker
 EXTRA_DIST += tests/abi-model/__init__.py \
+  tests/abi-model/fetch-headers tests/abi-model/other_headers.py \
   tests/abi-model/fuzz_coverage.txt tests/abi-model/fuzz_walker.cpp \
   tests/abi-model/test_audit.py tests/abi-model/test_show.py tests/abi-model/test_walker.py

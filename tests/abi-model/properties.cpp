@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "abi-model/commands/catalog.h"
 #include "tests/abi-model/recipe.h"
 #include "tests/abi-model/walk.h"
 
@@ -86,6 +87,11 @@ std::string violation(const Walk& walk, const Walk& brief, int error) {
   if (!writes_were_foretold(walk)) return "bytes are written that were not checked beforehand";
   if (!response_fields_were_written(walk)) return "a response's field lies outside what is written";
   if (error != 0 && !walk.changes.empty()) return "a failed call changes an object";
+  if (error != 0 && !walk.contexts.empty()) return "a failed call describes the context";
+  if (!walk.undecoded_drivers.empty() && find_driver(walk.undecoded_drivers[0]) != nullptr) {
+    return "no entry of a known driver applies";
+  }
+  if (walk.open_ends.size() > 1) return "more than one response is open-ended";
   if (const Seen* run = badly_described(walk)) return "'" + run->name + "' is badly described";
   if (!brief.fields.empty() || !brief.response_fields.empty()) return "unwanted fields are walked";
   if (outline(brief) != outline(walk)) return "declining the fields changes the rest";

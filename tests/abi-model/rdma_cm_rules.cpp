@@ -3,6 +3,7 @@
 #include <rdma/ib_user_ioctl_verbs.h>
 #include <rdma/rdma_user_cm.h>
 
+#include "tests/abi-model/newer_core.h"
 #include "tests/abi-model/rules.h"
 
 namespace abi_test {
@@ -126,6 +127,14 @@ void add_connections(Rules& rules) {
       {"ACCEPT, a datagram over AF_IB", accept(1, kUd), accept(1, kUd, kAfIb), "conn_param.qkey"});
   rules.push_back({"ACCEPT, a connection over AF_IB", accept(1, kRc), accept(1, kRc, kAfIb), ""});
 
+  const auto over_iwarp = [](Program program) {
+    return program.knowing(ObjectKind::CmId, {.qp_type = kRc, .over_iwarp = true});
+  };
+  const std::string of_ib = ece + under("conn_param", "srq flow_control rnr_retry_count");
+  rules.push_back(
+      {"CONNECT, iWARP", over_iwarp(connect(kRc)), connect(kRc), of_ib + "conn_param.retry_count"});
+  rules.push_back({"ACCEPT, iWARP", over_iwarp(accept(1, kRc)), accept(1, kRc), of_ib});
+
   const auto reject = [](uint8_t length) {
     return rdma_cm(RDMA_USER_CM_CMD_REJECT, rdma_ucm_reject{.private_data_len = length});
   };
@@ -137,6 +146,12 @@ void add_options(Rules& rules) {
     return rdma_cm(RDMA_USER_CM_CMD_CREATE_ID, rdma_ucm_create_id{.ps = space});
   };
   rules.push_back({"CREATE_ID, IB", create(RDMA_PS_TCP), create(RDMA_PS_IB), "qp_type"});
+
+  const auto service = [](uint32_t flags) {
+    return rdma_cm(newer::kResolveIbService, newer::ResolveIbService{.ibs = {.flags = flags}});
+  };
+  rules.push_back({"a service by its id", service(0), service(newer::kById), "ibs.service_id"});
+  rules.push_back({"a service by name", service(0), service(newer::kByName), "ibs.service_name"});
 
   const auto set = [](uint32_t level, uint32_t name, const Blob& value) {
     const rdma_ucm_set_option request{kTarget, 0, level, name, static_cast<uint32_t>(value.size())};
@@ -167,8 +182,18 @@ void add_responses(Rules& rules) {
   rules.push_back({"QUERY, paths", query(9), query(RDMA_USER_CM_QUERY_PATH),
                    under("response", "num_paths reserved")});
 
-  const auto event = [](uint8_t datagram_length) {
-    rdma_ucm_event_resp response{};
+  const auto services = [](uint32_t option) {
+    return rdma_cm(RDMA_USER_CM_CMD_QUERY, rdma_ucm_query{kResponse, 0, option}, 256);
+  };
+  rules.push_back({"QUERY, services", services(9), services(newer::kQueryIbService),
+                   under("response", "num_service_recs reserved")});
+
+  const std::string connection =
+      under("response.param.conn",
+            "qp_num qkey private_data_len srq responder_resources initiator_depth flow_control "
+            "retry_count rnr_retry_count valid");
+  const auto event = [](uint8_t datagram_length, uint32_t type = 0) {
+    rdma_ucm_event_resp response{.event = type};
     response.param.ud.private_data_len = datagram_length;
     return rdma_cm(RDMA_USER_CM_CMD_GET_EVENT, rdma_ucm_get_event{kResponse}, sizeof response)
         .storing(kResponse, response);
@@ -178,9 +203,11 @@ void add_responses(Rules& rules) {
        under("response.param.ud", "qp_num qkey private_data private_data_len reserved") +
            under("response.param.ud.ah_attr",
                  "dlid sl src_path_bits static_rate is_global port_num reserved"),
-       under("response.param.conn",
-             "qp_num qkey private_data_len srq responder_resources initiator_depth flow_control "
-             "retry_count rnr_retry_count valid")});
+       connection});
+  for (const uint32_t type : {newer::kUserEvent, newer::kInternalEvent}) {
+    rules.push_back({"GET_EVENT, a written one", event(0, newer::kAddrinfoResolved), event(0, type),
+                     "response.param.arg32", connection});
+  }
 }
 
 }  // namespace

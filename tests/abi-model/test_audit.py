@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -75,10 +76,46 @@ def test_a_moved_member(headers):
     ("mlx5-abi.h", r"(struct mlx5_ib_create_cq \{)", r"struct mlx5_ib_x { __u32 y; }; \1",
      ["new struct mlx5_ib_x"]),
     ("ib_user_verbs.h", r"(struct ib_uverbs_destroy_qp \{.*?)reserved", r"\1reserved7", []),
-], ids=["renumbered", "method", "attribute", "padding used", "grown", "struct", "padding renamed"])
+    ("ib_user_verbs.h", r"(struct ib_uverbs_destroy_qp \{.*?)qp_handle", r"\1other",
+     ["new member ib_uverbs_destroy_qp.other"]),
+    ("ib_user_ioctl_verbs.h", r"(enum rdma_driver_id \{.*?)\}", r"\1 RDMA_DRIVER_X = 99, }",
+     ["new driver RDMA_DRIVER_X"]),
+    ("ib_user_ioctl_verbs.h", r"RDMA_DRIVER_SIW,", r"RDMA_DRIVER_SIW = 99, ANOTHER = 18,",
+     ["changed driver RDMA_DRIVER_SIW"]),
+    ("siw-abi.h", r"(struct siw_uresp_create_cq \{)",
+     r"enum a_objects { A }; enum b_methods { B }; enum c_attrs { C }; enum d_flags { D };"
+     r"enum { E_METHOD_F }; \1",
+     ["new object A", "new method B", "new attribute C", "new method E_METHOD_F"]),
+], ids=["renumbered", "method", "attribute", "padding used", "grown", "struct", "padding renamed",
+        "member renamed", "driver", "driver renumbered", "a driver's enumerators"])
 def test_other_changes(headers, header, pattern, replacement, expected):
     edit(headers / header, pattern, replacement)
     assert findings(headers) == expected
+
+
+def test_a_header_that_no_driver_has(headers):
+    for name in ("x-abi.h", "hfi/x.h", "notes.txt"):
+        (headers / name).write_text("#error not to be compiled\n")
+    assert findings(headers) == ["new header hfi/x.h", "new header x-abi.h"]
+
+
+def test_a_member_may_have_its_former_name_or_todays_but_not_another_place(headers):
+    header = headers / "efa-abi.h"
+    for name in ("comp_mask", "supported_caps"):
+        edit(header, r"(struct efa_ibv_alloc_ucontext_cmd \{\s*__u32 )\w+", rf"\1{name}")
+        assert findings(headers) == []
+    edit(header, r"__u32 supported_caps", "__u16 comp_mask")
+    assert findings(headers) == ["changed member efa_ibv_alloc_ucontext_cmd.comp_mask"]
+
+
+def test_what_the_headers_lack_is_listed_apart_if_it_has_no_since(headers):
+    edit(headers / "ib_user_ioctl_cmds.h", r"\tUVERBS_METHOD_REG_DMABUF_MR,[^}]*", "")
+    edit(headers / "rdma_user_cm.h", r"struct rdma_ucm_notify \{.*?\};", "")
+    report = audit(headers.parent)
+    undated = {"UVERBS_METHOD_REG_DMABUF_MR", "struct rdma_ucm_notify"}
+    assert undated | {"UVERBS_METHOD_REG_MR"} <= set(report["absent_from_headers"])
+    assert undated <= set(report["absent_without_since"])
+    assert "UVERBS_METHOD_REG_MR" not in report["absent_without_since"]
 
 
 def test_older_headers_pass_and_say_what_they_lack(headers):
@@ -88,28 +125,32 @@ def test_older_headers_pass_and_say_what_they_lack(headers):
     assert report["findings"] == [] and "rdma_ucm_accept.ece" in report["absent_from_headers"]
 
 
+def query(*arguments):
+    return json.loads(run([UVERBS_ABI, *arguments, "--json"]).stdout)
+
+
 def shown_structs():
     """The fields of every struct that `show` prints, as C would name them."""
-    def query(*arguments):
-        return json.loads(run([UVERBS_ABI, *arguments, "--json"]).stdout)
-
     for command in query("list"):
         for section in query("show", command["name"])["sections"]:
             if section["struct"]:
-                prefix = r"^(response\.)?(mlx4\.|mlx5\.|rxe\.)?"
-                yield section["struct"], [(re.sub(prefix, "", field["name"]), field)
-                                          for field in section["fields"] if not field["within"]]
+                prefix = rf"^(response\.)?({section['driver']}\.)?"
+                named = [(re.sub(prefix, "", field["name"]), field)
+                         for field in section["fields"] if not field["within"]]
+                # A gap that the compiler leaves has only its driver's name.
+                yield section["struct"], [pair for pair in named if pair[0] != section["driver"]]
 
 
 def test_every_offset_that_show_prints_is_the_compilers(tmp_path):
     """Independent of the audit's own reading of the headers."""
-    absent = audit()["absent_from_headers"]
-    source = [f"#include <rdma/{name}.h>" for name in
-              ("rdma_user_cm", "mlx4-abi", "mlx5-abi", "rdma_user_rxe")]
+    absent = set(audit()["absent_from_headers"])
+    names = ["rdma_user_cm.h", *(name for driver in query("drivers") for name in driver["headers"])]
+    source = [f"#include <rdma/{name}>" for name in names if Path("/usr/include/rdma", name).exists()]
     for struct, fields in shown_structs():
         for path, field in fields if f"struct {struct}" not in absent else ():
             # Socket addresses are the C library's, and have a unit test.
-            if re.search(r"\.(sin6?|sib|ss)_", path) or f"{struct}.{path.split('.')[0]}" in absent:
+            if re.search(r"\.(sin6?|sib|ss)_", path) or absent & {
+                    f"{struct}.{path}", f"{struct}.{path.split('.')[0]}"}:
                 continue
             # A legacy struct inside its extended form keeps its names.
             if field["offset"] < BASE_SIZES.get(struct, 0):
@@ -127,7 +168,7 @@ def test_no_member_can_move_unnoticed(headers):
     unmoved = audit(headers.parent)
     for header in headers.glob("*.h"):
         text = header.read_text()
-        header.write_text(re.sub(r"(?m)^(struct \w+\s*\{)", r"\1 __u64 inserted;", text))
+        header.write_text(re.sub(r"(?m)^(struct \w+\s*\{)", r"\1 __u64 inserted[64];", text))
     found = findings(headers)
     assert sum(line.startswith("grown struct") for line in found) == unmoved["structs"] > 200
     moved = {line.split()[-1] for line in found if line.startswith("changed member")}

@@ -24,11 +24,10 @@ def request_fields(*arguments):
     return {field["name"]: field for field in as_json("show", *arguments)["sections"][0]["fields"]}
 
 
-def test_list_has_all_that_linux_6_12_handles():
+def test_list_has_all_that_linux_7_3_handles():
     commands = as_json("list")
-    kinds = Counter("mlx5" if command["name"].startswith("MLX5_") else command["form"]
-                    for command in commands)
-    handled = {"write": 35, "extended write": 12, "ioctl": 33, "rdma_cm": 22, "mlx5": 32}
+    kinds = Counter(command["driver"] or command["form"] for command in commands)
+    handled = {"write": 35, "extended write": 12, "ioctl": 44, "rdma_cm": 24, "mlx5": 32}
     assert kinds >= Counter(handled)
     lines = output("list").splitlines()[1:]
     assert [line.split()[0] for line in lines] == [command["name"] for command in commands]
@@ -69,6 +68,50 @@ def test_show_tells_what_a_driver_leaves_unwritten():
 
 def test_show_tells_what_is_written_through_a_pointer():
     assert "if attr_mask has IBV_SRQ_MAX_WR: 16 bytes are written" in output("show", "MODIFY_SRQ")
+
+
+def test_what_is_newer_than_linux_6_12_says_since_when():
+    since = {command["name"]: command["since"] for command in as_json("list")}
+    assert (since["REG_MR"], since["METHOD_REG_MR"]) == (None, "6.17")
+    assert re.search(r"(?m)^METHOD_REG_MR .* \(since Linux 6.17\)$", output("list"))
+    assert "UVERBS_OBJECT_MR (since Linux 6.17)\n" in output("show", "METHOD_REG_MR")
+    fields = request_fields("CQ_CREATE")
+    assert (fields["cqe"]["since"], fields["buf_umem.addr"]["since"]) == (None, "7.2")
+    assert re.search(r"(?m) buffer_va .* \(since Linux 6.17\)$", output("show", "CQ_CREATE"))
+
+
+def test_drivers_gives_id_data_and_methods():
+    drivers = {driver["name"]: driver for driver in as_json("drivers")}
+    assert (drivers["efa"]["id"], drivers["efa"]["methods"]) == (17, ["EFA_MR_QUERY"])
+    assert "create_cq" in drivers["rxe"]["calls_with_data"]
+    assert "alloc_pd" not in drivers["rxe"]["calls_with_data"]
+    assert "DM_ALLOC" in drivers["mlx5"]["extended_methods"]
+    blocks = output("drivers").split("\n\n")
+    assert [block.split(":")[0] for block in blocks] == list(drivers)
+    assert re.search(r"(?m)^efa: RDMA_DRIVER_EFA = 17\n(  .*\n)*  Methods: +EFA_MR_QUERY$",
+                     output("drivers"))
+
+
+def test_no_driver_leaves_a_call_unaccounted_for():
+    assert {driver["name"]: driver["calls_not_decoded"] for driver in as_json("drivers")
+            if driver["calls_not_decoded"]} == {}
+
+
+@pytest.mark.parametrize("name", ["efa", "RDMA_DRIVER_EFA"])
+def test_driver_keeps_the_core_and_that_driver(name):
+    every = as_json("show", "CREATE_QP")["sections"]
+    assert {"efa", "mlx5"} <= {section["driver"] for section in every}
+    assert as_json("show", "CREATE_QP", "--driver", name)["sections"] == [
+        section for section in every if section["driver"] in (None, "efa")]
+
+
+def test_a_drivers_exception_is_a_footnote_until_the_driver_is_named():
+    assert "\n  length is used also if the driver is RDMA_DRIVER_IRDMA.\n" in output("show", "REREG_MR")
+    for driver, when in ("irdma", "always"), ("rxe", "if flags has IBV_REREG_MR_CHANGE_TRANSLATION"):
+        field = request_fields("REREG_MR", "--driver", driver)["length"]
+        assert (field["when"], field["exceptions"]) == (when, [])
+    assert request_fields("CREATE_SRQ", "--driver", "hns")["srq_limit"]["when"] == (
+        "not with this driver")
 
 
 def test_mask_keeps_the_selected_fields_and_draws_the_bytes():
@@ -120,6 +163,7 @@ def test_spellings_of_a_command(given, uapi):
     (["show", "MODIFY_QP", "--mask", "0x100000000"], "no flag is called 0x100000000"),
     (["show", "MODIFY_QP", "--mask", "|"], "the mask is empty"),
     (["show", "ALLOC_PD", "--mask", "1"], "ALLOC_PD has no mask"),
+    (["show", "ALLOC_PD", "--driver", "irdm"], "no driver is called irdm. Did you mean irdma?"),
     (["show"], "COMMAND is required"),
     (["list", "--mask", "1"], "--mask"),
     (["lst"], "lst"),
@@ -146,7 +190,7 @@ def test_the_man_page_has_all_that_help_has():
                env={"LC_ALL": "C"})
     assert (page.returncode, page.stderr) == (0, "")
     subcommands = re.findall(r"(?m)^  ([a-z]+) ", output("--help"))
-    assert subcommands == ["list", "show", "audit"]
+    assert subcommands == ["list", "drivers", "show", "audit"]
     for subcommand in subcommands:
         assert f"uverbs-abi {subcommand}" in page.stdout
         for option in re.findall(r"--\w+", output(subcommand, "--help")):

@@ -3,6 +3,7 @@
 #include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/ib_user_verbs.h>
 
+#include "tests/abi-model/newer_core.h"
 #include "tests/abi-model/rules.h"
 
 namespace abi_test {
@@ -193,6 +194,9 @@ void add_memory(Rules& rules) {
   rules.push_back(
       {"REREG_MR, access", rereg(0), rereg(IBV_REREG_MR_CHANGE_ACCESS), "access_flags"});
 
+  rules.push_back({"REREG_MR, irdma's length", rereg(IBV_REREG_MR_CHANGE_PD),
+                   rereg(IBV_REREG_MR_CHANGE_PD).on(Driver::Irdma), "length"});
+
   const auto open_xrcd = [](uint32_t fd) {
     return legacy(IB_USER_VERBS_CMD_OPEN_XRCD, ib_uverbs_open_xrcd{.fd = fd});
   };
@@ -226,6 +230,31 @@ void add_queues(Rules& rules) {
   };
   rules.push_back({"MODIFY_SRQ, size", modify_srq(0), modify_srq(IBV_SRQ_MAX_WR), "max_wr"});
   rules.push_back({"MODIFY_SRQ, limit", modify_srq(0), modify_srq(IBV_SRQ_LIMIT), "srq_limit"});
+
+  const auto modify_on = [&](Driver driver, uint32_t mask) { return modify_srq(mask).on(driver); };
+  rules.push_back({"MODIFY_SRQ, cxgb4's limit", modify_on(Driver::Cxgb4, IBV_SRQ_LIMIT),
+                   modify_srq(IBV_SRQ_LIMIT), "srq_limit"});
+  rules.push_back(
+      {"MODIFY_SRQ, ocrdma's limit", modify_srq(0), modify_on(Driver::Ocrdma, 0), "srq_limit"});
+  rules.push_back({"MODIFY_SRQ, ocrdma refuses a size", modify_srq(IBV_SRQ_MAX_WR),
+                   modify_on(Driver::Ocrdma, IBV_SRQ_MAX_WR), ""});
+
+  const auto limited = [](Driver driver) {
+    return method(UVERBS_OBJECT_SRQ, UVERBS_METHOD_SRQ_CREATE,
+                  {in(UVERBS_ATTR_CREATE_SRQ_LIMIT, 1)}, driver);
+  };
+  for (const Driver driver :
+       {Driver::Cxgb4, Driver::Hns, Driver::Irdma, Driver::Mthca, Driver::Qedr}) {
+    rules.push_back({"CREATE_XSRQ, limit", xsrq(IBV_SRQT_BASIC).on(driver), basic, "srq_limit"});
+    rules.push_back({"SRQ_CREATE, limit", limited(driver), limited(Driver::Siw), "limit"});
+  }
+
+  const auto buffer = [](newer::BufferType type) {
+    return method(UVERBS_OBJECT_CQ, UVERBS_METHOD_CQ_CREATE,
+                  {in(newer::kCqBuffer, newer::BufferDescriptor{type})});
+  };
+  rules.push_back({"a buffer in a dma-buf", buffer(newer::kAtAddress), buffer(newer::kInDmaBuf),
+                   "buf_umem.fd"});
 
   const auto wq = [](uint32_t mask) {
     return extended(IB_USER_VERBS_EX_CMD_MODIFY_WQ, ib_uverbs_ex_modify_wq{.attr_mask = mask});

@@ -132,6 +132,22 @@ void Walk::unknown_attribute(uint16_t id) {
   unknown_attributes.push_back(id);
 }
 
+void Walk::undecoded_driver_data(Driver driver) {
+  undecoded_drivers.push_back(driver);
+}
+
+void Walk::open_ended_output(Address address, uint64_t size) {
+  open_ends.push_back({.address = address, .size = size});
+}
+
+void Walk::context_described(const ContextFacts& now) {
+  contexts.push_back(now);
+}
+
+void Walk::event_taken(uint64_t uid, uint32_t type) {
+  events.emplace_back(uid, type);
+}
+
 void Walk::handle_used(const Field& /*field*/, ObjectKind kind, uint32_t handle) {
   append(handles, ", ", object_text(kind, handle));
 }

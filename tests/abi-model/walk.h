@@ -41,13 +41,21 @@ class Walk final : private Observer {
   std::vector<uint16_t> unknown_attributes;
   std::string handles;  // "Pd 3, Cq 4"
   std::string changes;  // "created Qp 5"
-  ObjectFacts facts{};  // of the object that was created or changed
+  std::vector<Seen> open_ends;
+  std::vector<Driver> undecoded_drivers;
+  std::vector<ContextFacts> contexts;
+  std::vector<std::pair<uint64_t, uint32_t>> events;  // uid and type
+  ObjectFacts facts{};                                // of the object that was created or changed
 
  private:
   void command(const CommandSeen& command) override;
   bool buffer(const Field& bytes, Direction direction) override;
   void field(const Field& field) override;
   void unknown_attribute(uint16_t id) override;
+  void undecoded_driver_data(Driver driver) override;
+  void open_ended_output(Address address, uint64_t size) override;
+  void context_described(const ContextFacts& now) override;
+  void event_taken(uint64_t uid, uint32_t type) override;
   void handle_used(const Field& field, ObjectKind kind, uint32_t handle) override;
   bool written(const Field& bytes) override;
   void response_field(const Field& field) override;

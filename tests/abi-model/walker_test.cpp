@@ -10,6 +10,7 @@
 #include <set>
 
 #include "abi-model/cli/names.h"
+#include "tests/abi-model/newer_core.h"
 #include "tests/abi-model/properties.h"
 #include "tests/abi-model/walk.h"
 
@@ -412,6 +413,71 @@ TEST(Objects, OnlySomeRegionsCoverTheProgramsMemory) {
          "0 1");
 }
 
+TEST(Objects, EachMethodGivesARegionItsPlace) {
+  const auto region = [](uint16_t id, std::vector<Argument> arguments) {
+    arguments.push_back(handle(0));
+    const ObjectFacts mr = Walk(method(UVERBS_OBJECT_MR, id, arguments)).returning().facts;
+    return numbers({mr.device_memory, mr.start, mr.iova, mr.length});
+  };
+  const Argument iova = in(newer::kMrIova, 8192UL), length = in(newer::kMrLength, 100UL);
+  expect(region(newer::kRegMr, {iova, length, in(newer::kMrAddr, 4096UL)}), "0 4096 8192 100");
+  expect(region(newer::kRegMr, {iova, length, in(newer::kMrAddr, 0UL)}), "0 0 8192 100");
+  expect(region(newer::kRegMr,
+                {iova, length, handle(newer::kMrFd, 7), in(newer::kMrFdOffset, 4096UL)}),
+         "1 0 8192 100");
+  expect(region(UVERBS_METHOD_REG_DMABUF_MR, {in(UVERBS_ATTR_REG_DMABUF_MR_OFFSET, 4096UL),
+                                              in(UVERBS_ATTR_REG_DMABUF_MR_LENGTH, 100UL),
+                                              in(UVERBS_ATTR_REG_DMABUF_MR_IOVA, 8192UL)}),
+         "1 0 8192 100");
+  expect(region(UVERBS_METHOD_DM_MR_REG,
+                {in(UVERBS_ATTR_REG_DM_MR_OFFSET, 64UL), in(UVERBS_ATTR_REG_DM_MR_LENGTH, 100UL)}),
+         "1 0 0 100");
+}
+
+TEST(Objects, TheMethodThatRegistersGivesKeysDomainAndAccess) {
+  Walk walk(
+      method(UVERBS_OBJECT_MR, newer::kRegMr,
+             {out(newer::kMrLkey, 4), out(newer::kMrRkey, 4), handle(newer::kMrHandle, 6),
+              handle(newer::kMrPd, 2), handle(newer::kMrDmaHandle, 3), in(newer::kMrAccess, 5)}));
+  walk.writing(payload_of(0), 8).writing(payload_of(1), 9).flagging(0).flagging(1).returning();
+  expect(walk.announced + ": " + walk.handles + "; " + walk.changes,
+         "uverbs REG_MR, ioctl: Pd 2, DmaHandle 3; created Mr 6");
+  expect(numbers({walk.facts.lkey, walk.facts.rkey, walk.facts.pd_handle, walk.facts.access}),
+         "8 9 2 5");
+}
+
+TEST(Objects, ALengthThatIrdmaOnlyChecksIsNotTheRegions) {
+  const ib_uverbs_rereg_mr request{kResponse, 0, IBV_REREG_MR_CHANGE_ACCESS, 1, 1};
+  Walk walk(legacy(IB_USER_VERBS_CMD_REREG_MR, request, 8)
+                .on(Driver::Irdma)
+                .knowing(ObjectKind::Mr, {.length = 100}));
+  expect(walk["length"].reason, "the driver is RDMA_DRIVER_IRDMA");
+  expect(numbers({walk.returning().facts.length}), "100");
+}
+
+TEST(Objects, AnIdIsOverIwarpIfItsQpGetsNothingOfInfinibands) {
+  const auto over_iwarp = [](uint32_t mask, bool before) {
+    Walk walk(rdma_cm(RDMA_USER_CM_CMD_INIT_QP_ATTR, rdma_ucm_init_qp_attr{kResponse}, 144)
+                  .knowing(ObjectKind::CmId, {.over_iwarp = before}));
+    return walk.writing(kResponse, mask).returning().changes.empty() ? before
+                                                                     : walk.facts.over_iwarp;
+  };
+  EXPECT_TRUE(over_iwarp(IBV_QP_STATE | IBV_QP_ACCESS_FLAGS | IBV_QP_PORT, false));
+  EXPECT_TRUE(over_iwarp(IBV_QP_PORT, false));
+  for (const uint32_t mask : {IBV_QP_PKEY_INDEX, IBV_QP_AV, IBV_QP_SQ_PSN, IBV_QP_ALT_PATH}) {
+    EXPECT_FALSE(over_iwarp(IBV_QP_STATE | mask, true)) << mask;
+  }
+}
+
+TEST(Objects, NewerEventsAreTakenAndMakeNoId) {
+  for (uint32_t type = newer::kAddrinfoResolved; type <= newer::kInternalEvent; ++type) {
+    Walk walk(rdma_cm(RDMA_USER_CM_CMD_GET_EVENT, rdma_ucm_get_event{kResponse}, 336));
+    walk.writing(kResponse, rdma_ucm_event_resp{42, 6, type}).returning();
+    expect(walk.changes + numbers({walk.events.at(0).first, walk.events.at(0).second}),
+           numbers({42, type}));
+  }
+}
+
 TEST(Objects, AGroupRemembersTheIdThatJoined) {
   const rdma_ucm_join_mcast request{.response = kResponse, .id = 3};
   Walk walk(rdma_cm(RDMA_USER_CM_CMD_JOIN_MCAST, request, 4));
@@ -470,6 +536,63 @@ TEST(Drivers, AreKnownByTheirModules) {
   expect(numbers(
              {id("mlx4_core"), id("mlx5_core.sf"), id("rxe"), id("rdma_rxe"), id("mlx50"), id("")}),
          numbers({RDMA_DRIVER_MLX4, RDMA_DRIVER_MLX5, RDMA_DRIVER_RXE, RDMA_DRIVER_RXE, 0, 0}));
+}
+
+TEST(Drivers, ThatAreUnknownLeaveTheirDataUndecoded) {
+  const auto nes = static_cast<Driver>(RDMA_DRIVER_NES);
+  const Walk unknown(create_cq(zeros(16), nes));
+  expect(unknown.with_verdict(kUndecoded) + places(unknown.open_ends), "driver_data");
+  EXPECT_EQ(unknown.undecoded_drivers, std::vector{nes});
+  EXPECT_TRUE(Walk(create_cq(zeros(16), Driver::Mlx4)).undecoded_drivers.empty());
+  EXPECT_TRUE(Walk(legacy(IB_USER_VERBS_CMD_DEALLOC_PD, ib_uverbs_dealloc_pd{}).on(nes))
+                  .undecoded_drivers.empty());
+}
+
+TEST(Drivers, MayWriteAllOfTheirResponseButALengthThatItStates) {
+  expect(places(Walk(create_cq(zeros(16), Driver::Mlx4)).open_ends), "response+8:8");
+  expect(places(Walk(extended(IB_USER_VERBS_EX_CMD_QUERY_DEVICE, zeros(8), {}, 8, 48)).open_ends),
+         "response+16:40");
+  const ib_uverbs_query_port port{kResponse};
+  expect(places(Walk(legacy(IB_USER_VERBS_CMD_QUERY_PORT, port, 100)).open_ends), "");
+}
+
+// Linux 6.12's bnxt_re_query_device writes nothing, and 7.3's a struct.
+TEST(Drivers, AreNotSureToWriteWhatWasAppended) {
+  Walk walk(extended(IB_USER_VERBS_EX_CMD_QUERY_DEVICE, zeros(8), {}, 8, 48).on(Driver::BnxtRe));
+  expect(places(walk.returning().writes), "response+0:8");
+  expect(places(walk.open_ends), "response+8:48");
+}
+
+TEST(Contexts, KeepWhatTheirStartSettled) {
+  const Program start = method(UVERBS_OBJECT_DEVICE, UVERBS_METHOD_GET_CONTEXT,
+                               {out(UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT, 8)}, Driver::Rxe);
+  const auto described = [&](int error) {
+    return Walk(start)
+        .writing(payload_of(0), newer::kRobustUdata)
+        .flagging(0)
+        .returning(error)
+        .contexts;
+  };
+  EXPECT_TRUE(described(EINVAL).empty());
+
+  Program later = create_cq(zeros(16), Driver::Rxe);
+  later.call.context = described(0).at(0);
+  Walk walk(later);
+  EXPECT_EQ(walk["rxe.tail"].verdict, kUsed);
+  EXPECT_TRUE(walk.returning().contexts.empty());
+}
+
+TEST(Contexts, WithRobustUdataHaveAllSurplusChecked) {
+  const auto used = [](uint32_t command, const Blob& request, uint64_t support) {
+    return Walk(invoke_write(command, {in(UVERBS_ATTR_CORE_IN, request), in(kUhwIn, zeros(16))},
+                             Driver::Rxe)
+                    .in_context(Var::CoreSupport, support))
+        .with_verdict(kUsed);
+  };
+  expect(used(IB_USER_VERBS_CMD_DEREG_MR, 0, 1), "write_cmd mr_handle");
+  expect(used(IB_USER_VERBS_CMD_DEREG_MR, 0, 3), "write_cmd mr_handle rxe.tail");
+  // dealloc_mw is given no udata.
+  expect(used(IB_USER_VERBS_CMD_DEALLOC_MW, 0, 3), "write_cmd mw_handle");
 }
 
 // --gtest_random_seed=N tries other calls.

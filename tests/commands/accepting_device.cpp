@@ -11,11 +11,11 @@
 namespace commands {
 namespace {
 
-int accept_ioctls_on(int fd) {
+int accept_calls(int call, int fd) {
   scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
   CHECK(filter != nullptr);
   const scmp_arg_cmp is_ours = {0, SCMP_CMP_EQ, static_cast<scmp_datum_t>(fd)};
-  CHECK_EQ(seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(ioctl), 1, is_ours), 0);
+  CHECK_EQ(seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), call, 1, is_ours), 0);
   CHECK_EQ(seccomp_load(filter), 0);
   seccomp_release(filter);
   return fd;
@@ -24,12 +24,16 @@ int accept_ioctls_on(int fd) {
 }  // namespace
 
 int accepting_fd() {
-  static const int fd = accept_ioctls_on(support::open_uverbs());
+  static const int fd = accept_calls(SCMP_SYS(ioctl), support::open_uverbs());
   return fd;
 }
 
 int accepting_copy_of(int fd) {
-  return accept_ioctls_on(dup(fd));
+  return accept_calls(SCMP_SYS(ioctl), dup(fd));
+}
+
+int accepting_writes_to(int fd) {
+  return accept_calls(SCMP_SYS(write), dup(fd));
 }
 
 void send_accepted(support::Method& method, std::initializer_list<uint16_t> outputs, int fd) {

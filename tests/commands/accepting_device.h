@@ -11,6 +11,8 @@ int accepting_fd();
 
 // The same for the open file behind `fd`, whose objects the tool knows. `fd` itself works on.
 int accepting_copy_of(int fd);
+// The same for write().
+int accepting_writes_to(int fd);
 
 // Sends there, with each output flagged as the kernel flags those that it has filled.
 void send_accepted(support::Method& method, std::initializer_list<uint16_t> outputs,

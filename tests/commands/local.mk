@@ -7,6 +7,7 @@ tests_commands_raw_SOURCES = \
   tests/commands/drivers/efa_and_ionic.cpp \
   tests/commands/drivers/irdma_bnxt_hns_mana.cpp \
   tests/commands/drivers/plain.cpp \
+  tests/commands/contexts.cpp tests/commands/newer_core.cpp \
   tests/commands/framing.cpp tests/commands/garbage.cpp \
   tests/commands/methods.cpp tests/commands/methods.h tests/commands/mlx5_methods.cpp \
   tests/commands/other_drivers_responses.cpp \

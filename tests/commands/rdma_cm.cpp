@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "tests/commands/accepting_device.h"
 #include "tests/commands/sweep.h"
 
 using namespace commands;
@@ -112,6 +113,22 @@ Fields connection(const Request& r) {
 template <class Request>
 Fields ece(const Request& r) {
   return MEMBERS(r, ece.vendor_id, ece.attr_mod);
+}
+
+// rdma_init_qp_attr gives such an id's QP a state, access flags and a port, and no P_Key index.
+uint32_t iwarp_id() {
+  static const int fd = accepting_writes_to(rdma_cm_fd());
+  ib_uverbs_qp_attr answer = {.qp_attr_mask = 1 << 0 | 1 << 3 | 1 << 5};
+  const rdma_ucm_init_qp_attr request = {address_of(answer), create_id(RDMA_PS_TCP), 1};
+  CHECK_EQ(send_rdma_cm(fd, RDMA_USER_CM_CMD_INIT_QP_ATTR, request, sizeof answer), 0);
+  return request.id;
+}
+
+// cma_connect_iw and cma_accept_iw.
+template <class Request>
+Fields iwarp_connection(const Request& r) {
+  return private_data(r) +
+         MEMBERS(r.conn_param, qp_num, responder_resources, initiator_depth).under("conn_param");
 }
 
 }  // namespace
@@ -268,6 +285,16 @@ SCENARIO(cm, CONNECT, datagram) {
     r.id = id;
     sweep_rdma_cm(RDMA_USER_CM_CMD_CONNECT, r, 0, private_data(r));
   }
+}
+
+SCENARIO(cm, CONNECT, iwarp) {
+  rdma_ucm_connect r = {.conn_param = {.private_data_len = 5, .valid = 1}, .id = iwarp_id()};
+  sweep_rdma_cm(RDMA_USER_CM_CMD_CONNECT, r, 0, iwarp_connection(r));
+}
+
+SCENARIO(cm, ACCEPT, iwarp) {
+  rdma_ucm_accept r = {.conn_param = {.private_data_len = 5, .valid = 1}, .id = iwarp_id()};
+  sweep_rdma_cm(RDMA_USER_CM_CMD_ACCEPT, r, 0, iwarp_connection(r) + MEMBERS(r, uid));
 }
 
 SCENARIO(cm, ACCEPT, connected) {

@@ -1,5 +1,5 @@
 // Holds one request against a list of the fields that the kernel uses in it. The lists in this
-// directory come from reading Linux 6.12, not from abi-model.
+// directory come from reading Linux, not from abi-model.
 //
 // A sweep poisons the first and then the last byte of each used field, and wants one report with
 // that field's name and address. Then it poisons every other byte at once, and wants silence.
