@@ -145,7 +145,8 @@ def test_every_offset_that_show_prints_is_the_compilers(tmp_path):
     """Independent of the audit's own reading of the headers."""
     absent = set(audit()["absent_from_headers"])
     names = ["rdma_user_cm.h", *(name for driver in query("drivers") for name in driver["headers"])]
-    source = [f"#include <rdma/{name}>" for name in names if Path("/usr/include/rdma", name).exists()]
+    source = [f"#include <rdma/{name}>" for name in names
+              if Path("/usr/include/rdma", name).exists()]
     for struct, fields in shown_structs():
         for path, field in fields if f"struct {struct}" not in absent else ():
             # Socket addresses are the C library's, and have a unit test.

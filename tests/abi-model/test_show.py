@@ -106,8 +106,10 @@ def test_driver_keeps_the_core_and_that_driver(name):
 
 
 def test_a_drivers_exception_is_a_footnote_until_the_driver_is_named():
-    assert "\n  length is used also if the driver is RDMA_DRIVER_IRDMA.\n" in output("show", "REREG_MR")
-    for driver, when in ("irdma", "always"), ("rxe", "if flags has IBV_REREG_MR_CHANGE_TRANSLATION"):
+    footnote = "\n  length is used also if the driver is RDMA_DRIVER_IRDMA.\n"
+    assert footnote in output("show", "REREG_MR")
+    for driver, when in [("irdma", "always"),
+                         ("rxe", "if flags has IBV_REREG_MR_CHANGE_TRANSLATION")]:
         field = request_fields("REREG_MR", "--driver", driver)["length"]
         assert (field["when"], field["exceptions"]) == (when, [])
     assert request_fields("CREATE_SRQ", "--driver", "hns")["srq_limit"]["when"] == (
