@@ -57,7 +57,6 @@ class Input {
   void reason(Text& out) const;
 
   bool is_argument() const { return place_.outer()->kind == Place::Arguments; }
-  int64_t entry() const { return place_.index; }
   Branching branching() const;
   Likeness likeness() const { return Likeness(place_); }
 

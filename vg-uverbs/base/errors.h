@@ -12,7 +12,6 @@ class Notes {
  public:
   Line& add(ExeContext* stack = nullptr);
   void print() const;
-  bool is_full() const { return count_ == capacity; }
 
  private:
   static constexpr int capacity = 14;

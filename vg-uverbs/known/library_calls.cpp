@@ -54,11 +54,6 @@ Addr LibraryCall::code() const {
   return start;
 }
 
-const LibraryCall* outermost_library_call(ThreadId tid) {
-  const CallStack& stack = running_calls(tid);
-  return stack.depth > 0 ? stack.calls : nullptr;
-}
-
 const LibraryCall* innermost_library_call(ThreadId tid) {
   const CallStack& stack = running_calls(tid);
   return stack.depth > 0 ? &stack.calls[stack.depth - 1] : nullptr;

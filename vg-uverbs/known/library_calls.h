@@ -31,8 +31,7 @@ struct LibraryCall {
   UWord arguments[most_library_arguments];
 };
 
-// Each is null if the thread is in none.
-const LibraryCall* outermost_library_call(ThreadId tid);
+// Null if the thread is in none.
 const LibraryCall* innermost_library_call(ThreadId tid);
 
 struct LibraryListener {
