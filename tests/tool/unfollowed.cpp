@@ -111,6 +111,14 @@ CASE(warned_of_a_work_queue_made_without_libibverbs) {
   expect_log("a WQ was made without libibverbs");
 }
 
+CASE(warned_of_a_completion_counter) {
+  // UVERBS_OBJECT_COMP_CNTR and its first method, which older headers lack.
+  Method method(19, 0);
+  method.object(0);
+  commands::send_accepted(method, {});
+  expect_log("only counted");
+}
+
 CASE(warned_of_a_qp_made_without_libibverbs) {
   Verbs verbs;
   const int fd = verbs.context->cmd_fd;

@@ -18,6 +18,7 @@ constexpr struct {
     {"DirectQueues", "the program drives queues directly, and those requests are not followed"},
     {"WorkQueues", "a WQ was made without libibverbs, so its receives are not followed"},
     {"ExtendedCq", "an extended CQ that does not give byte_len and qp_num is not followed"},
+    {"CompletionCounters", "completions that are only counted, and not polled, are not followed"},
     {"UnseenCompletions", "completions came out of order or out of sight, and are not followed"},
     {"RemoteWrites", nullptr},
 };
@@ -28,7 +29,7 @@ bool g_may_have_missed_completions;
 bool hides_completions(Unfollowed kind) {
   using enum Unfollowed;
   return kind == TooManyProviders || kind == DirectQueues || kind == ExtendedCq ||
-         kind == UnseenCompletions;
+         kind == CompletionCounters || kind == UnseenCompletions;
 }
 
 void print_stack_and_consequence(Unfollowed kind) {

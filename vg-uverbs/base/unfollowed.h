@@ -11,6 +11,7 @@ enum class Unfollowed {
   DirectQueues,
   WorkQueues,
   ExtendedCq,
+  CompletionCounters,
   UnseenCompletions,
   RemoteWrites,
 };

@@ -85,6 +85,7 @@ void readopt_builder(Addr qp) {
 
 void adopt_object(Object& object) {
   if (const Wq* wq = object.as<Wq>(); wq && wq->is_running()) adopt_running_wq(*wq);
+  if (object.kind == ObjectKind::CompCounter) warn_of_unfollowed(Unfollowed::CompletionCounters);
   if (object.kind == ObjectKind::Cq) adopt_context(context_of(object));
   if (Qp* qp = object.as<Qp>()) adopt_qp(*qp);
   if (const Srq* srq = object.as<Srq>(); srq && adopt_context(context_of(object))) {
