@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from providers.mock import Mock
 from support.fabric import (free_tcp_port, rdma_cm_listener, run_on_device, run_pair, tcp_listener,
                             valgrind)
 from support.paths import BUILD, SOURCE
@@ -58,6 +59,15 @@ def terminated():
     return lifetimes("terminated", *GATE, "--show-error-list=yes")
 
 
+@pytest.fixture(scope="module")
+def on_cxgb4():
+    return Mock(("cxgb4",)).run([*valgrind(*GATE, "--show-error-list=yes"), "ibv_devinfo"])
+
+
+def test_a_tidy_program_has_no_leak_on_cxgb4(on_cxgb4):
+    assert on_cxgb4.returncode == 0 and "cxgb4_0" in on_cxgb4.stdout, on_cxgb4
+
+
 def test_a_terminated_program_has_no_leak(terminated):
     assert "signal 15 (SIGTERM)" in terminated.stderr and terminated.errors == [], terminated
 
@@ -67,9 +77,10 @@ def test_a_tidy_program_has_no_leak_of_any_kind(tidy):
 
 
 @pytest.mark.parametrize(("comment", "name"), ENTRIES, ids=[name for _, name in ENTRIES])
-def test_an_entry_is_explained_and_used(tidy, terminated, comment, name):
+def test_an_entry_is_explained_and_used(tidy, terminated, on_cxgb4, comment, name):
     assert comment.startswith("# Cause: ") and re.search(r"# Seen: rdma-core \d", comment)
-    assert re.search(rf"used_suppression: +\d+ {name} ", tidy.stderr + terminated.stderr), tidy
+    logs = tidy.stderr + terminated.stderr + on_cxgb4.stderr
+    assert re.search(rf"used_suppression: +\d+ {name} ", logs), logs
 
 
 def test_no_entry_is_overlooked_and_all_are_for_leaks():
