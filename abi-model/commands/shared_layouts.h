@@ -40,6 +40,10 @@ inline constexpr Layout kQpLimits{nullptr, {
 
 inline constexpr Layout kResponseHead{nullptr, {u32("comp_mask").hex(), u32("response_length")}};
 
+// The core keeps an XRC target's driver data from the driver. It goes first among CreateQp's.
+inline constexpr DriverData kXrcTarget{.call = DriverCall::CreateQp, .handler = "ib_create_qp_user",
+                                       .condition = is(Var::QpType, kQpType("XRC_RECV"))};
+
 // A driver's answer that only says how long it is.
 inline constexpr Layout kBareResponse{nullptr, {u32("response_length"), u32("reserved")}};
 // clang-format on

@@ -42,7 +42,7 @@ constexpr DriverData kData[] = {
     // The hardware gets the kernel's own handle for a CQ or an SRQ, and the provider's for a QP.
     {.call = DriverCall::CreateCq, .handler = "bnxt_re_create_user_cq",
      .request = {"bnxt_re_cq_req", {
-         u64("cq_va").hex(), u64("cq_handle").hex().unread(),
+         u64("cq_va").hex().when(!given(Var::OwnBuffer)), u64("cq_handle").hex().unread(),
          u64("comp_mask").hex().appended_in("7.1")}},
      .response = {"bnxt_re_cq_resp", {
          u32("cqid"), u32("tail"), u32("phase"), u32("rsvd"), u64("comp_mask").hex()}},
@@ -61,8 +61,9 @@ constexpr DriverData kData[] = {
     // Linux 6.12 ignores comp_mask, and has padding in place of sq_npsn.
     {.call = DriverCall::CreateQp, .handler = "bnxt_re_create_qp",
      .request = {"bnxt_re_qp_req", {
-         u64("qpsva").hex().in("bnxt_re_init_user_qp"),
-         u64("qprva").hex().when(!given(Var::Srq)).in("bnxt_re_init_user_qp"),
+         u64("qpsva").hex().when(!given(Var::OwnSqBuffer)).in("bnxt_re_init_user_qp"),
+         u64("qprva").hex().when(!given(Var::Srq) && !given(Var::OwnRqBuffer))
+             .in("bnxt_re_init_user_qp"),
          u64("qp_handle").hex().cookie(), u64("comp_mask").named(kQpMask).when(kRobustUdata),
          u32("sq_slots").when(is(Var::ContextVersion, kWqeMode("VARIABLE")))
              .in("bnxt_re_init_qp_attr"),

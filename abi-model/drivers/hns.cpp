@@ -53,15 +53,16 @@ constexpr DriverData kData[] = {
      .response = {"hns_roce_ib_create_srq_resp", {u32("srqn"), u32("cap_flags").hex()}},
      .extent = Extent::Fitted},
 
+    kXrcTarget,
+
     {.call = DriverCall::CreateQp, .handler = "hns_roce_create_qp_common",
      .request = {"hns_roce_ib_create_qp", {
          kBuffer,
-         kDoorbell.when(!given(Var::Srq) && !is(Var::QpType, kQpType("XRC_SEND", "XRC_RECV")))
+         kDoorbell.when(!given(Var::Srq) && !is(Var::QpType, kQpType("XRC_SEND")))
              .in("alloc_user_qp_db"),
          u8("log_sq_bb_count").in("set_user_sq_size"), u8("log_sq_stride").in("set_user_sq_size"),
          u8("sq_no_prefetch").unread(), bytes("reserved", 5).unread(),
-         u64("sdb_addr").hex().whole().when(!is(Var::QpType, kQpType("XRC_RECV")))
-             .in("alloc_user_qp_db"),
+         u64("sdb_addr").hex().whole().in("alloc_user_qp_db"),
          u64("comp_mask").named(kQpMask).in("set_congest_param"), u64("create_flags").unread(),
          u64("cong_type_flags").named(kCongestion).when(has("comp_mask", kQpMask("CONGEST_TYPE")))
              .in("set_congest_type")}},

@@ -43,6 +43,8 @@ constexpr DriverData kData[] = {
      .request = {"mlx4_ib_create_srq", {kBuffer, kDoorbell}}, .copy = DriverData::Whole,
      .response = {"mlx4_ib_create_srq_resp", {u32("srqn"), u32("reserved").unwritten()}}},
 
+    kXrcTarget,
+
     {.call = DriverCall::CreateQp, .handler = "_mlx4_ib_create_qp_rss",
      .condition = given(Var::IndirectionTable),
      .request = {"mlx4_ib_create_qp_rss", {
@@ -54,7 +56,7 @@ constexpr DriverData kData[] = {
     {.call = DriverCall::CreateQp, .handler = "create_qp_common",
      .request = {"mlx4_ib_create_qp", {
          kBuffer,
-         kDoorbell.when(!given(Var::Srq) && !is(Var::QpType, kQpType("XRC_SEND", "XRC_RECV")))
+         kDoorbell.when(!given(Var::Srq) && !is(Var::QpType, kQpType("XRC_SEND")))
              .in("qp_has_rq"),
          u8("log_sq_bb_count"), u8("log_sq_stride"), u8("sq_no_prefetch"), u8("reserved").unread(),
          u32("inl_recv_sz")}},

@@ -53,10 +53,9 @@ constexpr Layout kStridingCaps{"mlx5_ib_striding_rq_caps", {
 constexpr Layout kStreamCaps{"mlx5_ib_dci_streams_caps", {
     u8("max_log_num_concurent"), u8("max_log_num_errored")}};
 
-// A DC target and an XRC target have no queues of their own.
+// A DC target has no queues of its own.
 constexpr Condition kDcTarget = has("flags", kQpFlags("TYPE_DCT"));
-constexpr Condition kNotXrcTarget = !is(Var::QpType, kQpType("XRC_RECV"));
-constexpr Condition kHasQueues = !kDcTarget && kNotXrcTarget;
+constexpr Condition kHasQueues = !kDcTarget;
 // These QPs have a buffer for each queue, and buf_addr is the receive queue's.
 constexpr Condition kTwoBuffers = is(Var::QpType, kQpType("RAW_PACKET")) || given(Var::SourceQpn);
 constexpr Layout kFirstBuffer{nullptr, {
@@ -151,6 +150,8 @@ constexpr DriverData kData[] = {
      .response = {"mlx5_ib_create_srq_resp", {u32("srqn"), u32("reserved")}},
      .extent = Extent::Fitted},
 
+    kXrcTarget,
+
     {.call = DriverCall::CreateQp, .handler = "create_rss_raw_qp_tir",
      .condition = given(Var::IndirectionTable),
      .request = {"mlx5_ib_create_qp_rss", {
@@ -171,7 +172,7 @@ constexpr DriverData kData[] = {
          u32("bfreg_index").in("_create_user_qp")
              .when(has("flags", kQpFlags("BFREG_INDEX", "UAR_PAGE_INDEX")) && kHasQueues),
          one_of("", 8, kKeyOrBuffer),
-         u32("ece_options").hex().when(kNotXrcTarget).in("create_user_qp"),
+         u32("ece_options").hex().in("create_user_qp"),
          nested("dci_streams", kStreams).in("create_dci")
              .when(has("flags", kQpFlags("TYPE_DCI")) && has("flags", kQpFlags("DCI_STREAM"))),
          u16("reserved").zero().in("check_ucmd_data")}},

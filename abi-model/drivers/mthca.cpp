@@ -5,9 +5,10 @@ namespace abi_model {
 namespace {
 
 // Only a card without memory of its own has doorbell records, and only it answers with a
-// uarc_size.
+// uarc_size. An inherited context may be such a card's.
 constexpr Member doorbell(const Member& member) {
-  return member.when(nonzero(Var::ContextAnswer)).in("mthca_map_user_db");
+  return member.when(nonzero(Var::ContextAnswer) || !given(Var::ContextAnswer))
+      .in("mthca_map_user_db");
 }
 
 // clang-format off

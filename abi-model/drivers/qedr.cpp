@@ -46,9 +46,7 @@ constexpr DriverData kData[] = {
      .response = {"qedr_create_srq_uresp", {u16("srq_id"), u16("reserved0"), u32("reserved1")}},
      .extent = Extent::Fitted},
 
-    // The core keeps an XRC target's driver data from the driver.
-    {.call = DriverCall::CreateQp, .handler = "ib_create_qp_user",
-     .condition = is(Var::QpType, kQpType("XRC_RECV"))},
+    kXrcTarget,
 
     // The device only puts the handle in the QP's completions.
     {.call = DriverCall::CreateQp, .handler = "qedr_create_user_qp",

@@ -49,12 +49,11 @@ void for_each_symbol(SymbolSet set, Visit visit) {
 struct VarWords {
   Var var;
   const char* noun;
-  const char* given = nullptr;
-  const char* not_given = nullptr;
+  const char* given = "an earlier value is given";
+  const char* not_given = "an earlier value is missing";
 };
 
 constexpr VarWords kVarWords[] = {
-    {Var::Start, "", "the region has an address", "the region has no address"},
     {Var::QpType, "the QP's type"},
     {Var::QpState, "the QP's new state"},
     {Var::SubjectQpType, "the QP type"},
@@ -63,7 +62,8 @@ constexpr VarWords kVarWords[] = {
     {Var::Driver, "the driver"},
     {Var::CoreSupport, "the context's core_support"},
     {Var::ContextRequest, "the context's request"},
-    {Var::ContextAnswer, "the driver's answer for the context"},
+    {Var::ContextAnswer, "the driver's answer for the context", "the context's start was seen",
+     "the context's start was not seen"},
     {Var::ContextVersion, "the context's version"},
     {Var::DriverType, "the driver data's type"},
     {Var::DriverFlags, "the driver data's mask"},
@@ -98,7 +98,7 @@ VarWords words_for(Var var) {
   for (const VarWords& words : kVarWords) {
     if (words.var == var) return words;
   }
-  return {var, "an earlier value", "an earlier value is given", "an earlier value is missing"};
+  return {var, "an earlier value"};
 }
 
 void write_operand(Text& out, Operand operand, const Scope& scope) {

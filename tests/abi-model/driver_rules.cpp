@@ -35,6 +35,9 @@ void add_mlx4(Rules& rules) {
   rules.push_back(
       {"mlx4, an SRQ", qp(IBV_QPT_RC, kSrq), rc, "pd_handle mlx4.db_addr", "srq_handle"});
   rules.push_back({"mlx4, an XRC initiator", qp(IBV_QPT_XRC_SEND), rc, "mlx4.db_addr"});
+  rules.push_back(
+      {"mlx4, an XRC target", qp(IBV_QPT_XRC_RECV), rc,
+       under("mlx4", "buf_addr db_addr log_sq_bb_count log_sq_stride sq_no_prefetch inl_recv_sz")});
   rules.push_back({"mlx4, RSS", rc,
                    create_qp(Driver::Mlx4, IBV_QPT_RAW_PACKET, mlx4_ib_create_qp_rss{}, kTable),
                    "ind_table_handle " + under("mlx4",
@@ -78,7 +81,7 @@ void add_mlx5_qps(Rules& rules) {
   rules.push_back({"mlx5, a DC target", qp(IBV_QPT_DRIVER, MLX5_QP_FLAG_TYPE_DCT | kIndex), indexed,
                    queues + "mlx5.bfreg_index", "mlx5.access_key"});
   rules.push_back({"mlx5, an XRC target", qp(IBV_QPT_XRC_RECV, kIndex), indexed,
-                   queues + "mlx5.bfreg_index mlx5.ece_options"});
+                   queues + under("mlx5", "flags uidx bfreg_index ece_options reserved")});
   rules.push_back({"mlx5, raw packets", rc, qp(IBV_QPT_RAW_PACKET, 0), "mlx5.sq_buf_addr"});
   rules.push_back({"mlx5, streams", qp(IBV_QPT_DRIVER, kDci),
                    qp(IBV_QPT_DRIVER, kDci | MLX5_QP_FLAG_DCI_STREAM),

@@ -82,6 +82,21 @@ RULES(bnxt_re) {
                    robust(bnxt::kFixedQueues), under("bnxt_re", "comp_mask sq_npsn")});
   rules.push_back(
       {"bnxt_re, fixed queues", robust(0), robust(bnxt::kFixedQueues), "bnxt_re.sq_npsn"});
+
+  // Debian 12's headers lack these attributes. One of length 0 counts as absent.
+  constexpr uint16_t kCqBuffer = 12, kReceiveBuffer = 16, kSendBuffer = 17;
+  const auto with = [](uint16_t object, const Blob& data, uint16_t buffer, size_t size) {
+    return method(object, 0, {in(UVERBS_ATTR_UHW_IN, data), in(buffer, zeros(size))},
+                  Driver::BnxtRe);
+  };
+  const auto add = [&](uint16_t object, const Blob& data, uint16_t buffer,
+                       const std::string& attribute, const char* address) {
+    rules.push_back({"bnxt_re, " + attribute, with(object, data, buffer, 4),
+                     with(object, data, buffer, 0), address, attribute + ".type"});
+  };
+  add(UVERBS_OBJECT_CQ, zeros(24), kCqBuffer, "buf_umem", "bnxt_re.cq_va");
+  add(UVERBS_OBJECT_QP, bnxt::CreateQp{}, kReceiveBuffer, "rq_buf_umem", "bnxt_re.qprva");
+  add(UVERBS_OBJECT_QP, bnxt::CreateQp{}, kSendBuffer, "sq_buf_umem", "bnxt_re.qpsva");
 }
 
 RULES(hns) {
@@ -103,7 +118,8 @@ RULES(hns) {
                    "hns.db_addr", "srq_handle"});
   rules.push_back({"hns, an XRC initiator", qp(IBV_QPT_XRC_SEND), rc, "hns.db_addr"});
   rules.push_back(
-      {"hns, an XRC target", qp(IBV_QPT_XRC_RECV), rc, under("hns", "db_addr sdb_addr")});
+      {"hns, an XRC target", qp(IBV_QPT_XRC_RECV), rc,
+       under("hns", "buf_addr db_addr log_sq_bb_count log_sq_stride sdb_addr comp_mask")});
   rules.push_back(
       {"hns, congestion control", rc, qp(IBV_QPT_RC, hns::kCongestionType), "hns.cong_type_flags"});
 

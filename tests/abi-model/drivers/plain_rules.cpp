@@ -42,7 +42,10 @@ RULES(cxgb4) {
 
 RULES(mthca) {
   const auto add = [&](const std::string& queue, Program call, const char* records) {
+    const Program inherited = call;
     const Program with_memory = call.in_context(Var::ContextAnswer, 0);
+    rules.push_back(
+        {"mthca, an unknown card's " + queue, with_memory, inherited, under("mthca", records)});
     rules.push_back({"mthca, a mem-free card's " + queue, with_memory,
                      call.in_context(Var::ContextAnswer, 1 << 18), under("mthca", records)});
   };

@@ -263,7 +263,7 @@ SCENARIO(write, CREATE_QP, hns) {
   const uint32_t command = IB_USER_VERBS_CMD_CREATE_QP;
   hns::CreateQp d = {};
   const Fields always = MEMBERS(d, buf_addr, log_sq_bb_count, log_sq_stride, comp_mask);
-  kHns.sweep(command, typed_qp(IB_UVERBS_QPT_XRC_TGT), 32, d, always);
+  kHns.sweep(command, typed_qp(IB_UVERBS_QPT_XRC_TGT), 32, d, {});
   kHns.sweep(command, typed_qp(IB_UVERBS_QPT_RC, true), 32, d, always + MEMBERS(d, sdb_addr));
   d.comp_mask = hns::kCongestionType;
   kHns.sweep(command, typed_qp(IB_UVERBS_QPT_RC), 32, d,
