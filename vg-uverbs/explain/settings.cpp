@@ -176,8 +176,11 @@ void note_success(FileId file, const char* name, const Decoded& command, const O
     Settings* id = settings_of(find_live_object(file, ObjectKind::CmId, command["response.id"]));
     const UInt event = command["response.event"];
     // These two carry a membership's number.
-    if (id && event != RDMA_CM_EVENT_MULTICAST_JOIN && event != RDMA_CM_EVENT_MULTICAST_ERROR)
-      id->event = event;
+    const bool is_of_a_group =
+        event == RDMA_CM_EVENT_MULTICAST_JOIN || event == RDMA_CM_EVENT_MULTICAST_ERROR;
+    // The later ones are what the program and librdmacm send themselves, and no step of the id's.
+    constexpr UInt last_step = /* RDMA_CM_EVENT_ADDRINFO_ERROR */ 17;
+    if (id && !is_of_a_group && event <= last_step) id->event = event;
     return;
   }
   if (command.begin() == command.end()) return;
