@@ -114,8 +114,9 @@ struct ObjectFacts {
   bool has_source_qpn : 1;   // QP
   bool ignores_overrun : 1;  // CQ
   bool device_memory : 1;    // MR: it covers a dma-buf or device memory, and `start` means nothing
-  bool same_pages : 1;       // MR: the latest change left it the pages that it had
-  bool over_iwarp : 1;       // rdma_cm id: known once INIT_QP_ATTR has answered
+  bool peer_memory : 1;  // MR: a GPU's, at an address that the CPU cannot touch. The host sets it.
+  bool same_pages : 1;   // MR: the latest change left it the pages that it had
+  bool over_iwarp : 1;   // rdma_cm id: known once INIT_QP_ATTR has answered
 };
 
 // The program and its history.

@@ -6,7 +6,8 @@ namespace {
 
 // clang-format off
 constexpr Layout kCqShape{nullptr, {
-    user_handle(), u32("cqe"), u32("comp_vector"), s32("comp_channel").handle(Kind::CompChannel)}};
+    user_handle(), u32("cqe").as(Var::CqSize), u32("comp_vector"),
+    s32("comp_channel").handle(Kind::CompChannel)}};
 constexpr Layout kCreated{"ib_uverbs_create_cq_resp", {
     u32("cq_handle").creates(Kind::Cq), u32("cqe").as(Var::CqSize)}};
 constexpr Layout kDestroyed{"ib_uverbs_destroy_cq_resp", {
@@ -74,7 +75,7 @@ constexpr Command kCommands[] = {
      .driver_call = DriverCall::CreateCq,
      .object = kObject.value("CQ"), .prefix = "UVERBS_ATTR_CREATE_CQ_",
      .attributes = {
-         new_object(0, u64("handle").creates(Kind::Cq)), input(1, u32("cqe")),
+         new_object(0, u64("handle").creates(Kind::Cq)), input(1, u32("cqe").as(Var::CqSize)),
          input(2, user_handle()), object(3, u64("comp_channel").handle(Kind::CompChannel)),
          input(4, u32("comp_vector")), input(5, u32("flags").named(kCqFlags).as(Var::CqFlags)),
          output(6, u32("resp_cqe").as(Var::CqSize)),

@@ -45,7 +45,13 @@ constexpr Layout kCounts{nullptr, {
 constexpr Member requests(const char* name, const Layout& request) {
   return array(name, request, times("wr_count", "wqe_size")).every("wqe_size");
 }
-constexpr Member kSges = array("sge", kSge, times("sge_count", kSge.size())).up_to(Var::SgeTotal);
+// Only these two drivers take a user's requests by command. They skip an empty entry.
+constexpr Exceptions kUnlessEmpty{
+    .only_if = nonzero("length") || !is(Var::Driver, kDriverId("HFI1", "QIB"))};
+constexpr Layout kEntry{"ib_uverbs_sge", {
+    u64("addr").hex().except(kUnlessEmpty), u32("length"), u32("lkey").hex().except(kUnlessEmpty)}};
+constexpr Member kSges = array("sge", kEntry, times("sge_count", kEntry.size()))
+    .up_to(Var::SgeTotal);
 constexpr const char* kUnmarshall = "ib_uverbs_unmarshall_recv";
 
 constexpr Command kCommands[] = {

@@ -60,7 +60,8 @@ inline constexpr Symbols kCmEvent{"RDMA_CM_EVENT_", Symbols::Values, {
 
 // Those for which the core's members have exceptions.
 inline constexpr Symbols kDriverId{"RDMA_DRIVER_", Symbols::Values, {
-    {"CXGB4", 4}, {"MTHCA", 5}, {"OCRDMA", 7}, {"IRDMA", 9}, {"QEDR", 11}, {"HNS", 12}}};
+    {"CXGB4", 4}, {"MTHCA", 5}, {"OCRDMA", 7}, {"IRDMA", 9}, {"QEDR", 11}, {"HNS", 12},
+    {"HFI1", 15}, {"QIB", 16}}};
 
 inline constexpr Symbols kCoreSupport{"IB_UVERBS_CORE_SUPPORT_", Symbols::Flags, {
     {"OPTIONAL_MR_ACCESS", 1}, {"ROBUST_UDATA", 2, "7.1"}}};

@@ -185,7 +185,7 @@ constexpr DriverData kData[] = {
              .in("__mlx5_ib_modify_qp")}},
      .copy = DriverData::ThenZeros,
      .response = {"mlx5_ib_modify_qp_resp", {
-         u32("response_length"), u32("dctn"), u32("ece_options").hex(), u32("reserved")}},
+         u32("response_length"), u32("dctn").as(Var::QpNum), u32("ece_options").hex(), u32("reserved")}},
      .extent = Extent::ResponseLength},
 
     {.call = DriverCall::CreateWq, .handler = "prepare_user_rq",

@@ -108,12 +108,12 @@ void check_output(Context& context, Buffer buffer, Extent extent) {
   check_output(context, buffer);
 }
 
-void report_written(Context& context, Buffer buffer, Extent extent) {
-  if (buffer.bytes.length == 0) return;
+uint64_t report_written(Context& context, Buffer buffer, Extent extent) {
+  if (buffer.bytes.length == 0) return 0;
   if (extent == Extent::Members || extent == Extent::MembersIfRoom) {
     for_each_written_member(context, buffer, extent,
                             [&](const Buffer& part) { tell_written(context, part); });
-    return;
+    return buffer.bytes.length;
   }
   uint64_t& length = buffer.bytes.length;
   length = reach(context, buffer, extent);
@@ -130,6 +130,7 @@ void report_written(Context& context, Buffer buffer, Extent extent) {
     length = context.string_length(buffer.bytes);
   }
   tell_written(context, buffer);
+  return length;
 }
 
 }  // namespace abi_model

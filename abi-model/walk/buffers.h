@@ -34,7 +34,7 @@ void check_unparsed(Context& context, const char* name, Range bytes, Use use,
 void check_output(Context& context, const Buffer& buffer);
 // The same, for as much of the buffer as `extent` lets the kernel write.
 void check_output(Context& context, Buffer buffer, Extent extent);
-// After the call: reports what the kernel wrote.
-void report_written(Context& context, Buffer buffer, Extent extent);
+// After the call: reports what the kernel wrote, and gives a length that covers it.
+uint64_t report_written(Context& context, Buffer buffer, Extent extent);
 
 }  // namespace abi_model

@@ -161,8 +161,8 @@ void report_core_response(Context& context) {
 }
 
 void report_driver_response(Context& context) {
-  const Output response = driver_response(context);
-  report_written(context, response.buffer, response.extent);
+  Output response = driver_response(context);
+  response.buffer.bytes.length = report_written(context, response.buffer, response.extent);
   capture(context, response.buffer);
 }
 

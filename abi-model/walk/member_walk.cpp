@@ -160,6 +160,8 @@ class MemberWalk {
     if (!context_.host.read(scope.address, &value, smaller(scope.length, sizeof value))) return;
     if (member.var == Var::SgeTotal) {
       context_.set(member.var, context_.get(member.var) + value);
+    } else if (member.var == Var::CqSize && value == 0) {
+      // mana answers 0, and makes the CQ as large as it was asked to.
     } else if (member.var != Var::None) {
       context_.set(member.var, value);
     }

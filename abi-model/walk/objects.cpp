@@ -28,7 +28,7 @@ bool update_facts(const Context& context, ObjectFacts& facts) {
   take(Var::SendCq, facts.send_cq_handle);
   take(Var::RecvCq, facts.recv_cq_handle);
   take(Var::Srq, facts.srq_handle);
-  take(Var::QpNum, facts.qp_num);
+  if (context.get(Var::QpNum) != 0) take(Var::QpNum, facts.qp_num);
   take(Var::QpType, facts.qp_type);
   take(Var::QpState, facts.qp_state);
   take(Var::SignalAll, facts.signal_all);

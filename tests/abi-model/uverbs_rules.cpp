@@ -133,6 +133,14 @@ void add_post(Rules& rules) {
                    under("send_wr.wr.ud", "ah remote_qpn remote_qkey")});
   const std::string sge = under("sge", "addr length lkey");
   rules.push_back({"POST_SEND, an SGE", send, post_send(IBV_WR_SEND, IBV_QPT_RC, 1), sge});
+  const auto on_hfi1 = [](uint32_t length) {
+    constexpr Address kEntry =
+        kRequest + 8 + sizeof(ib_uverbs_post_send) + sizeof(ib_uverbs_send_wr);
+    return post_send(IBV_WR_SEND, IBV_QPT_RC, 1)
+        .on(Driver::Hfi1)
+        .storing(kEntry, ib_uverbs_sge{.length = length});
+  };
+  rules.push_back({"POST_SEND, an empty SGE on hfi1", on_hfi1(0), on_hfi1(1), "sge.addr sge.lkey"});
 
   for (const uint32_t opcode : {IB_USER_VERBS_CMD_POST_RECV, IB_USER_VERBS_CMD_POST_SRQ_RECV}) {
     const auto post = [&](uint32_t num_sge) {

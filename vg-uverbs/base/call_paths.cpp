@@ -11,10 +11,10 @@ namespace {
 constexpr UInt frames_valgrind_compares = 4;
 
 // rdma-core, UCX, libfabric and Open MPI.
-constexpr const char* rdma_libraries[] = {"libibverbs.so*", "librdmacm.so*",   "lib*-rdmav*.so",
-                                          "libmlx?.so*",    "libefa.so*",      "libmana.so*",
-                                          "libuc?.so*",     "libuct_*.so*",    "libfabric.so*",
-                                          "libmpi.so*",     "libopen-pal.so*", "mca_*.so"};
+constexpr const char* rdma_libraries[] = {
+    "libibverbs.so*", "librdmacm.so*", "lib*-rdmav*.so",  "libmlx?.so*", "libefa.so*",
+    "libmana.so*",    "libhns.so*",    "libionic.so*",    "libuc?.so*",  "libuct_*.so*",
+    "libfabric.so*",  "libmpi.so*",    "libopen-pal.so*", "mca_*.so"};
 
 bool g_error_is_own;
 

@@ -31,21 +31,15 @@ void complete_send(Qp& qp, WorkRequest* request, const RequestEnd& end) {
   qp.sends.end(request, end);
 }
 
-struct PolledCq {
-  UInt handle;
-  // Looked up only if some queue is nameless.
-  const Cq* object;
-};
-
 // An error completion has no opcode to tell the queue by, and comes for unsignalled sends too.
 void complete_in_error(const VerbsCall& call, PolledCq cq, Qp* qp, const ibv_wc& completion) {
   WorkRequest* send =
       qp && qp->send_cq.handle() == cq.handle
           ? qp->sends.find(completion.wr_id, 0, is_from_before_reset(*qp, completion))
           : nullptr;
-  const bool may_be_another_queue = !qp || (cq.object && cq.object->nameless_queues > 0 && !send);
+  const bool may_be_another_queue = !qp || (cq.with_nameless_queues && !send);
   Pairing receive = may_be_another_queue || qp->receive_cq.handle() == cq.handle
-                        ? find_receive(call.file->id, cq.object, qp, completion)
+                        ? find_receive(call.file->id, cq, qp, completion)
                         : Pairing{};
   if (!send && !receive.request)
     receive = find_tagged_buffer(call.file->id, cq.handle, qp, completion.wr_id);
@@ -61,7 +55,7 @@ void complete_in_error(const VerbsCall& call, PolledCq cq, Qp* qp, const ibv_wc&
     if (receive.request) receive.request->note_maybe_gone();
     complete_send(*qp, send, end_by(call, completion));
   } else {
-    complete_receive(cq.object, receive, completion, end_by(call, completion));
+    complete_receive(cq, receive, completion, end_by(call, completion));
   }
   if (left_over) return;
   if (wq) write_off_requests_of(*wq);
@@ -85,7 +79,7 @@ void note_completion(const VerbsCall& call, PolledCq cq, const ibv_wc& completio
   } else if (concerns_a_tag(completion)) {
     complete_tag(call, cq.handle, qp, completion);
   } else if (uses_a_posted_receive(completion.opcode)) {
-    complete_receive(cq.object, find_receive(call.file->id, cq.object, qp, completion), completion,
+    complete_receive(cq, find_receive(call.file->id, cq, qp, completion), completion,
                      end_by(call, completion));
   } else if (qp && !(completion.opcode & IBV_WC_RECV)) {
     WorkRequest* send =
@@ -103,9 +97,9 @@ void note_completions(ThreadId tid, const char* function, const ibv_cq* cq,
   ibv_cq head;
   if (!read_program(reinterpret_cast<Addr>(cq), &head, offsetof(ibv_cq, cqe))) return;
   const VerbsCall call{tid, function, file_of_context(head.context)};
-  const PolledCq polled{head.handle, call.file && has_nameless_queues()
-                                         ? find_live<Cq>(call.file->id, head.handle)
-                                         : nullptr};
+  const Cq* known =
+      call.file && has_nameless_queues() ? find_live<Cq>(call.file->id, head.handle) : nullptr;
+  const PolledCq polled{head.handle, known && known->nameless_queues > 0 ? known : nullptr};
   InvalidMembers invalid(tid);
   ibv_wc completion;
   for (UInt i = 0; call.file && i < count && read_program(completions + i, completion); ++i) {

@@ -4,6 +4,7 @@
 #include "vg-uverbs/datapath/send_members.h"
 #include "vg-uverbs/explain/failures.h"
 #include "vg-uverbs/explain/posts.h"
+#include "vg-uverbs/known/driver_traits.h"
 #include "vg-uverbs/known/payload_tally.h"
 #include "vg-uverbs/remote/registration_rule.h"
 #include "vg-uverbs/rules/keys.h"
@@ -72,14 +73,17 @@ bool post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
   for_each_request(call, first, [&](Addr at, const ibv_send_wr& wr) {
     check_send_members(call, posted, at, wr);
     const WorkRequest::Transfer transfer = transfer_of(wr.opcode);
-    const bool is_inline = transfer == WorkRequest::Sends && (wr.send_flags & IBV_SEND_INLINE);
+    UInt flags = wr.send_flags;
+    if (flags & IBV_SEND_INLINE && ignores_inline_flag(posted.file->driver, posted.type))
+      flags &= ~IBV_SEND_INLINE;
+    const bool is_inline = transfer == WorkRequest::Sends && (flags & IBV_SEND_INLINE);
     WorkRequest* request =
         gather_entries(call, wr.sg_list, transfer == WorkRequest::None ? 0 : wr.num_sge, is_inline);
     request->wr_id = wr.wr_id;
     request->source = at;
     request->transfer = transfer;
     request->opcode = wr.opcode;
-    request->send_flags = wr.send_flags;
+    request->send_flags = flags;
     request->remote_address = wr.wr.rdma.remote_addr;
     request->rkey = transfer == WorkRequest::Atomic ? wr.wr.atomic.rkey : wr.wr.rdma.rkey;
     if (posted.is_datagram()) request->address_handle = reinterpret_cast<Addr>(wr.wr.ud.ah);

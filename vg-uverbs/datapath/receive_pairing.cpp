@@ -9,16 +9,18 @@ namespace uverbscheck {
 namespace {
 
 // An XRC completion names the target QP, which need not be this process's and names no SRQ.
-WorkQueue* any_srq_awaiting(FileId file, ULong wr_id) {
+WorkQueue* any_srq_awaiting(FileId file, UInt cq_handle, ULong wr_id) {
   for (Srq* srq = next_srq(file); srq; srq = next_srq(file, srq)) {
-    if (srq->receives.find(wr_id)) return &srq->receives;
+    const bool completes_elsewhere = srq->cq.exists() && srq->cq.handle() != cq_handle;
+    if (!completes_elsewhere && srq->receives.find(wr_id)) return &srq->receives;
   }
   return nullptr;
 }
 
-Pairing find_by_name(FileId file, Qp* qp, const ibv_wc& completion) {
+Pairing find_by_name(FileId file, UInt cq_handle, Qp* qp, const ibv_wc& completion) {
   const bool xrc = !qp || qp->facts.qp_type == IBV_QPT_XRC_RECV;
-  WorkQueue* queue = xrc ? any_srq_awaiting(file, completion.wr_id) : qp->receive_queue();
+  WorkQueue* queue =
+      xrc ? any_srq_awaiting(file, cq_handle, completion.wr_id) : qp->receive_queue();
   if (!queue) return {.qp = qp};
   return {queue, queue->find(completion.wr_id, 0, !xrc && is_from_before_reset(*qp, completion)),
           qp};
@@ -36,9 +38,8 @@ void for_each_due(Pairing place, ULong wr_id, bool in_order, Visit visit) {
   }
 }
 
-// Calls `visit` for each request that could be meant, if qp_num may be a flow tag.
 template <typename Visit>
-void for_each_candidate(const Cq& cq, Qp* named, ULong wr_id, Visit visit) {
+void for_each_awaiting(const Cq& cq, Qp* named, ULong wr_id, Visit visit) {
   const bool may_be_named =
       named && named->alive() && !named->is_nameless && named->receive_cq.handle() == cq.handle;
   if (WorkQueue* queue = may_be_named ? named->receive_queue() : nullptr) {
@@ -51,17 +52,35 @@ void for_each_candidate(const Cq& cq, Qp* named, ULong wr_id, Visit visit) {
   }
 }
 
+bool has_stopped(const Pairing& place) {
+  return place.qp ? place.qp->stopped : !place.request->owner->as<Wq>()->is_running();
+}
+
+// Calls `visit` for each request that could be meant, if qp_num may be a flow tag.
+template <typename Visit>
+void for_each_candidate(const Cq& cq, const ibv_wc& completion, Visit visit) {
+  Qp* named = find_qp(cq.file, completion.qp_num);
+  bool is_of_a_stopped_queue = false;
+  if (completion.status == IBV_WC_WR_FLUSH_ERR) {
+    for_each_awaiting(cq, named, completion.wr_id,
+                      [&](const Pairing& place) { is_of_a_stopped_queue |= has_stopped(place); });
+  }
+  for_each_awaiting(cq, named, completion.wr_id, [&](const Pairing& place) {
+    if (!is_of_a_stopped_queue || has_stopped(place)) visit(place);
+  });
+}
+
 // Several queues of one CQ may use the same wr_ids, and the program tell them apart by flow tag.
 // The buffers that could be meant then all count as filled, since each may be taken for another.
 // Says whether there were several.
 bool doubt_equal_candidates(const Cq& cq, const ibv_wc& completion) {
-  Qp* named = find_qp(cq.file, completion.qp_num);
   UInt count = 0;
-  for_each_candidate(cq, named, completion.wr_id, [&](const Pairing&) { ++count; });
+  for_each_candidate(cq, completion, [&](const Pairing&) { ++count; });
   if (count < 2) return false;
-  for_each_candidate(cq, named, completion.wr_id, [&](const Pairing& candidate) {
+  for_each_candidate(cq, completion, [&](const Pairing& candidate) {
     WorkRequest& request = *candidate.request;
-    if (completion.status == IBV_WC_SUCCESS && !request.results_known) {
+    const bool may_get_data = completion.status == IBV_WC_SUCCESS || !has_stopped(candidate);
+    if (may_get_data && !request.results_known) {
       define_results(request, request.size);
       request.results_known = true;
     }
@@ -98,10 +117,11 @@ bool is_from_before_reset(const Qp& qp, const ibv_wc& completion) {
          (completion.status == IBV_WC_WR_FLUSH_ERR && !qp.stopped);
 }
 
-Pairing find_receive(FileId file, const Cq* cq, Qp* named, const ibv_wc& completion) {
-  if (!cq || cq->nameless_queues == 0) return find_by_name(file, named, completion);
+Pairing find_receive(FileId file, PolledCq polled, Qp* named, const ibv_wc& completion) {
+  const Cq* cq = polled.with_nameless_queues;
+  if (!cq) return find_by_name(file, polled.handle, named, completion);
   Pairing first;
-  for_each_candidate(*cq, named, completion.wr_id, [&](const Pairing& candidate) {
+  for_each_candidate(*cq, completion, [&](const Pairing& candidate) {
     if (!first.request) first = candidate;
   });
   if (first.request) return first;
@@ -110,11 +130,12 @@ Pairing find_receive(FileId file, const Cq* cq, Qp* named, const ibv_wc& complet
     if (WorkRequest* request = queue.find(completion.wr_id))
       return {&queue, request, owner->as<Qp>()};
   }
-  return find_by_name(file, named && named->receive_cq.handle() == cq->handle ? named : nullptr,
+  return find_by_name(file, cq->handle,
+                      named && named->receive_cq.handle() == cq->handle ? named : nullptr,
                       completion);
 }
 
-void complete_receive(const Cq* cq, Pairing pairing, const ibv_wc& completion, RequestEnd end) {
+void complete_receive(PolledCq polled, Pairing pairing, const ibv_wc& completion, RequestEnd end) {
   auto [queue, request, qp] = pairing;
   if (!request) return;
   const bool succeeded = end.cause == RequestEnd::Succeeded;
@@ -125,9 +146,11 @@ void complete_receive(const Cq* cq, Pairing pairing, const ibv_wc& completion, R
     end.received = completion.byte_len;
   }
   const bool is_shared = request->owner->kind == ObjectKind::Srq;
-  if (cq && cq->nameless_queues > 0 &&
-      (doubt_equal_candidates(*cq, completion) || request->maybe_gone) && !is_shared) {
-    return queue->end(request, end);
+  if (const Cq* cq = polled.with_nameless_queues) {
+    // A doubtful request may stand in for another queue's, and so stays until its wr_id comes.
+    const bool has_doubts = doubt_equal_candidates(*cq, completion) || request->maybe_gone ||
+                            (request->previous && request->previous->maybe_gone);
+    if (has_doubts && !is_shared) return queue->end(request, end);
   }
   if (request->maybe_gone) request = choose_among_doubtful(*queue, request, end);
   if (is_shared) {

@@ -20,6 +20,13 @@ void check_bind_members(const VerbsCall& call, Addr at, const ibv_send_wr& wr) {
 // What only a connected QP can do. On a datagram QP the provider refuses these opcodes, or
 // reads the union as wr.ud.
 void check_connected_members(const VerbsCall& call, Addr at, const ibv_send_wr& wr) {
+  const abi_model::Driver driver = call.file->driver;
+  if (wr.opcode == IBV_WR_RDMA_READ && wr.num_sge == 0 && driver == abi_model::Driver::Cxgb4)
+    return;
+  if (wr.opcode == IBV_WR_SEND_WITH_INV && driver == abi_model::Driver::Siw) {
+    call.check(at, {SEND(wr.rdma.rkey)}, "siw's takes the key to invalidate from there");
+    return;
+  }
   switch (wr.opcode) {
     case IBV_WR_RDMA_WRITE:
     case IBV_WR_RDMA_WRITE_WITH_IMM:

@@ -14,7 +14,9 @@ void explain_access(const KeyedAccess& access, const Region& region, bool was_de
                     Causes& causes) {
   const ObjectFacts& facts = region.facts;
   const char* key = access.key_member.c_str();
-  const bool is_outside = !region.covers(access.address, access.length);
+  const Addr first = access.is_remote ? region.first_remote_address : region.first_address;
+  const bool is_outside =
+      !region.covers(access.address - first + region.first_address, access.length);
   const bool lacks_right = access.right & ~facts.access;
   const bool is_foreign = access.pd != facts.pd_handle && access.pd != abi_model::kNoHandle;
   if (is_outside) {
@@ -22,7 +24,7 @@ void explain_access(const KeyedAccess& access, const Region& region, bool was_de
         "%s is 0x%llx, and %llu bytes from there lie outside %s MR, which is the %lu bytes from "
         "0x%lx to 0x%lx",
         access.address_member.c_str(), access.address, access.length, access.whose, facts.length,
-        region.first_address, region.first_address + facts.length);
+        first, first + facts.length);
   }
   if (lacks_right)
     causes.fact().add("%s names an MR that was registered without %s", key,

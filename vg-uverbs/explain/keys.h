@@ -16,6 +16,7 @@ struct KeyedAccess {
   UInt right;
   // The handle of the PD that the key is used on.
   UInt pd;
+  bool is_remote = false;
 };
 
 // "IBV_ACCESS_REMOTE_READ"

@@ -177,7 +177,7 @@ class RemoteFailure {
             region_with_rkey(peer_->file, request_.rkey, request_.latest_object)) {
       const ULong length = request_.transfer == WorkRequest::Atomic ? 8 : request_.size;
       explain_access({member("rkey"), member("remote_addr"), "the peer's", request_.remote_address,
-                      length, right(), peer_->facts.pd_handle},
+                      length, right(), peer_->facts.pd_handle, true},
                      *region, region->released_at <= request_.changes, causes_);
     } else if (file && file->all_keys_known && !has_windows(file->id)) {
       causes_.fact().add("%s is 0x%x, which is not the key of any MR of the peer's",

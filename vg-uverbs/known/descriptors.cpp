@@ -4,7 +4,6 @@
 #include <linux/kcmp.h>
 
 #include "vg-uverbs/base/program_memory.h"
-#include "vg-uverbs/known/sysfs.h"
 
 namespace uverbscheck {
 namespace {
@@ -88,6 +87,7 @@ File* file_for_device(int fd, Node node) {
   file->driver = node.driver;
   file->exchange_version = node.exchange_version;
   file->gives_reasons = node.gives_reasons;
+  file->is_iwarp = node.is_iwarp;
   VG_(strcpy)(file->device_name, node.name);
   return file;
 }
@@ -127,11 +127,7 @@ int any_descriptor_of(const File& file) {
 }
 
 bool uses_iwarp() {
-  return find_uverbs_file([](const File& file) {
-    const Line path =
-        Line().add("%s/class/infiniband/%s/node_type", sysfs_root(), file.device_name);
-    return VG_(strtoll10)(first_line_of(path).c_str(), nullptr) == IBV_NODE_RNIC;
-  });
+  return find_uverbs_file([](const File& file) { return file.is_iwarp; });
 }
 
 const File* file_of_context(const ibv_context* context) {

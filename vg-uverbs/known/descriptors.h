@@ -18,6 +18,7 @@ struct File {
   abi_model::ContextFacts context;
   UInt exchange_version;
   bool gives_reasons;
+  bool is_iwarp;
   char device_name[sizeof Node::name];
   // The number that an event file was created with.
   int first_descriptor;

@@ -1,5 +1,7 @@
 #include "vg-uverbs/known/device_nodes.h"
 
+#include <infiniband/verbs.h>
+
 #include "dma-exchange/exchange.h"
 #include "dma-exchange/reasons.h"
 #include "vg-uverbs/known/sysfs.h"
@@ -66,6 +68,9 @@ bool find_uverbs_device(const char* sysfs, DeviceNumber number, Node& node) {
       (node.name, first_line_of(Line(directory).add("/ibdev")).c_str(), sizeof node.name - 1);
       node.driver = driver_of(sysfs, directory, node.name);
       node.gives_reasons = gives_reasons(directory);
+      const Line type =
+          first_line_of(Line().add("%s/class/infiniband/%s/node_type", sysfs, node.name));
+      node.is_iwarp = VG_(strtoll10)(type.c_str(), nullptr) == IBV_NODE_RNIC;
       const Line offered = first_line_of(Line(directory).add("/%s", dma_exchange::kAttribute));
       node.exchange_version = VG_(strtoull10)(offered.c_str(), nullptr);
     }

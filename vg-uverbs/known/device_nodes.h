@@ -14,6 +14,7 @@ struct Node {
   uint32_t exchange_version = 0;
   // It can be asked why something failed.
   bool gives_reasons = false;
+  bool is_iwarp = false;
   // "mlx5_0", or empty if sysfs does not know it.
   char name[64] = {};
 };

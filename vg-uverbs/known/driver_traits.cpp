@@ -1,5 +1,7 @@
 #include "vg-uverbs/known/driver_traits.h"
 
+#include <infiniband/verbs.h>
+
 #include "abi-model/declare/condition.h"
 
 namespace uverbscheck {
@@ -24,18 +26,19 @@ DriverTraits traits_of(Driver driver) {
     case Efa:
       return {.registers_all_keys = true, .has_srd = true};
     case BnxtRe:
+    case Ionic:
     case Irdma:
     case Mana:
       return {.registers_all_keys = true, .has_zero_based_regions = true};
+    case Hfi1:
+    case Qib:
+      return {.registers_all_keys = true, .is_rdmavt = true};
     case Cxgb4:
     case Erdma:
-    case Hfi1:
     case Hns:
-    case Ionic:
     case Mthca:
     case Ocrdma:
     case Qedr:
-    case Qib:
     case Rxe:
     case Siw:
     case VmwPvrdma:
@@ -45,16 +48,15 @@ DriverTraits traits_of(Driver driver) {
   }
 }
 
-DriverTraits traits_of(FileId file) {
-  const File* open = uverbs_file(file);
-  return traits_of(open ? open->driver : Driver::Unknown);
-}
-
 bool is_null_key(const File& file, UInt lkey) {
   // MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY
   constexpr ULong has_null_key = 1 << 1;
   return file.driver == Driver::Mlx5 && context_value(file, Var::ContextVersion) & has_null_key &&
          context_value(file, Var::ContextAnswer) == lkey;
+}
+
+bool ignores_inline_flag(Driver driver, UInt qp_type) {
+  return traits_of(driver).is_rdmavt || (driver == Driver::Ocrdma && qp_type == IBV_QPT_UD);
 }
 
 bool takes_receives_out_of_order(Driver driver, const ObjectFacts& qp) {

@@ -17,13 +17,18 @@ struct DriverTraits {
   bool tags_ethernet_receives = false;
   // IBV_QPT_DRIVER is SRD, and no queue completes in order.
   bool has_srd = false;
+  // The kernel posts the sends. It takes an entry's address for the program's, whatever the MR's
+  // iova, and has no inline data.
+  bool is_rdmavt = false;
 };
 
 DriverTraits traits_of(abi_model::Driver driver);
-DriverTraits traits_of(FileId file);
 
 // The key of ibv_alloc_null_mr: it reads as zeros, and what is written to it is dropped.
 bool is_null_key(const File& file, UInt lkey);
+
+// Whether the provider reads the data by its key even with IBV_SEND_INLINE.
+bool ignores_inline_flag(abi_model::Driver driver, UInt qp_type);
 
 // By what the QP's driver data asked for.
 bool takes_receives_out_of_order(abi_model::Driver driver, const ObjectFacts& qp);

@@ -66,7 +66,13 @@ void Wq::on_created() {
 }
 
 void Wq::on_changing(ThreadId /*tid*/, const ObjectFacts& now) {
-  if (now.qp_state == facts.qp_state || now.qp_state == IBV_WQS_RDY) return;
+  if (now.qp_state == facts.qp_state) return;
+  if (now.qp_state == IBV_WQS_RDY) {
+    // Its provider empties the ring then.
+    const File* open = uverbs_file(file);
+    if (open && open->driver == abi_model::Driver::Mlx5) receives.end_all(RequestEnd::Reset);
+    return;
+  }
   receives.stop();
   if (now.qp_state == IBV_WQS_RESET) receives.reset();
 }
@@ -103,7 +109,10 @@ void Qp::on_created() {
   send_cq = {file, facts.send_cq_handle};
   receive_cq = {file, facts.recv_cq_handle};
   srq = {file, facts.srq_handle};
-  if (const File* open = uverbs_file(file)) driver = open->driver;
+  if (const File* open = uverbs_file(file)) {
+    driver = open->driver;
+    is_iwarp = open->is_iwarp;
+  }
   const DriverTraits traits = traits_of(driver);
   is_srd = traits.has_srd && facts.qp_type == IBV_QPT_DRIVER;
   is_nameless = traits.tags_ethernet_receives && receive_cq.exists() && !srq.exists() &&
@@ -119,8 +128,15 @@ void Qp::on_created() {
 }
 
 void Qp::on_changing(ThreadId tid, const ObjectFacts& now) {
+  // A DC target gets its number at RTR.
+  if (now.qp_num != facts.qp_num) {
+    g_qps_by_number.erase(name_in_file(file, facts.qp_num), this);
+    g_qps_by_number.set(name_in_file(file, now.qp_num), this);
+  }
   if (now.qp_state != facts.qp_state) history.changed_state(tid, facts.qp_state, now.qp_state);
-  if (now.qp_state == IBV_QPS_ERR || now.qp_state == IBV_QPS_RESET) {
+  // On iWARP, SQD closes the connection.
+  if (now.qp_state == IBV_QPS_ERR || now.qp_state == IBV_QPS_RESET ||
+      (now.qp_state == IBV_QPS_SQD && is_iwarp)) {
     stop();
   } else if (now.qp_state != facts.qp_state) {
     stopped = has_told_of_failure = false;

@@ -75,6 +75,7 @@ struct Qp final : Object {
   QpHistory history;
   abi_model::Driver driver = abi_model::Driver::Unknown;
   bool is_srd = false;
+  bool is_iwarp = false;
   // Its receives' completions do not name it.
   bool is_nameless = false;
   // The provider made it to post an SRQ's tag operations, and no message ever comes to it.

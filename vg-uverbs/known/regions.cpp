@@ -40,17 +40,24 @@ bool Region::pins_pages() const {
 }
 
 void Region::on_created() {
-  const bool by_offset =
-      facts.access & IBV_ACCESS_ZERO_BASED && traits_of(file).has_zero_based_regions;
-  first_address = by_offset ? 0 : facts.iova;
+  const File* open = uverbs_file(file);
+  const abi_model::Driver driver = open ? open->driver : abi_model::Driver::Unknown;
+  const DriverTraits traits = traits_of(driver);
+  const bool by_offset = facts.access & IBV_ACCESS_ZERO_BASED && traits.has_zero_based_regions;
+  first_remote_address = by_offset ? 0 : facts.iova;
+  first_address = traits.is_rdmavt ? facts.start : first_remote_address;
   // The kernel cannot pin such pages, so a device's driver has provided them.
-  is_peer_memory = !facts.device_memory && facts.length && !(facts.access & IBV_ACCESS_ON_DEMAND) &&
-                   !cpu_may_touch(facts.start);
+  if (!facts.same_pages)
+    facts.peer_memory = !facts.device_memory && facts.length &&
+                        !(facts.access & IBV_ACCESS_ON_DEMAND) && !cpu_may_touch(facts.start);
   range = {facts.start, in_program() ? VG_MIN(facts.length, ~facts.start) : 0};
   if (range.size) g_live_regions.add(this);
   pd = {file, facts.pd_handle};
-  g_regions_by_lkey.set(name_in_file(file, facts.lkey), this);
-  g_regions_by_lkey.set(name_in_file(any_file, facts.lkey), this);
+  // irdma's provider registers its rings too, and they get no key.
+  if (facts.lkey != 0 || driver != abi_model::Driver::Irdma) {
+    g_regions_by_lkey.set(name_in_file(file, facts.lkey), this);
+    g_regions_by_lkey.set(name_in_file(any_file, facts.lkey), this);
+  }
   g_listener(*this);
 }
 

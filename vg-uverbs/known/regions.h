@@ -31,7 +31,7 @@ struct Region final : Object, Ranged<Region> {
   // Both take an address as work requests give it.
   bool covers(ULong address, ULong length) const;
   Addr program_address(ULong address) const { return facts.start + (address - first_address); }
-  bool in_program() const { return !facts.device_memory && !is_peer_memory; }
+  bool in_program() const { return !facts.device_memory && !facts.peer_memory; }
   // Whether every request that names it would still work with these.
   bool is_served_by(const ObjectFacts& other) const;
   // An on-demand MR follows the address space instead.
@@ -42,10 +42,8 @@ struct Region final : Object, Ranged<Region> {
   void on_forgotten() override;
 
   Dependency<ObjectKind::Pd> pd;
-  // What work requests call its first byte.
-  Addr first_address = 0;
-  // A GPU's or another device's, registered by an address that the CPU cannot touch.
-  bool is_peer_memory = false;
+  // What this process's entries call its first byte, and what peers call it.
+  Addr first_address = 0, first_remote_address = 0;
   // How many buffers in flight name it.
   UInt buffers_in_flight = 0;
   // latest_change() at its release.

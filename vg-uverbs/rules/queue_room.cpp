@@ -14,7 +14,8 @@ Addr g_poll_marks;
 
 Cq* cq_of(const Dependency<ObjectKind::Cq>& cq) {
   Object* object = cq.get();
-  return object && object->alive() && !object->facts.ignores_overrun ? object->as<Cq>() : nullptr;
+  const bool has_limit = object && object->facts.depth && !object->facts.ignores_overrun;
+  return has_limit && object->alive() ? object->as<Cq>() : nullptr;
 }
 
 bool take_poll_mark(const Cq& cq) {

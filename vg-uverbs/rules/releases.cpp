@@ -39,7 +39,8 @@ bool is_harmful_now(const WorkRequest& request, bool corrupts) {
   const bool harms_datagrams = corrupts || clo.in_flight == Options::InFlight::Strict;
   if (const Wq* wq = request.owner->as<Wq>()) return wq->is_running() && harms_datagrams;
   const Qp& qp = *request.owner->as<Qp>();
-  return qp.running && (harms_datagrams || !qp.is_datagram());
+  return qp.running &&
+         (harms_datagrams || !(qp.is_datagram() || qp.facts.qp_type == IBV_QPT_RAW_PACKET));
 }
 
 // One call that releases memory or an object. It gets one report, however many requests it hits.

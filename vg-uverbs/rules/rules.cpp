@@ -65,6 +65,14 @@ Qp* qp_of_cm_id(Addr id) {
   return file ? find_live<Qp>(file->id, head.handle) : nullptr;
 }
 
+// On iWARP the kernel moves a QP to RTS by itself.
+void note_connection_of(ThreadId tid, Qp& qp) {
+  if (!qp.is_iwarp || qp.stopped || qp.facts.qp_state >= IBV_QPS_RTS) return;
+  ObjectFacts now = qp.facts;
+  now.qp_state = IBV_QPS_RTS;
+  change_object(tid, qp, now);
+}
+
 }  // namespace
 
 void start() {
@@ -138,6 +146,9 @@ void on_event_read(ThreadId tid, const File& file, Range bytes) {
 void on_cm_event(ThreadId tid, Addr user_handle, UInt type) {
   note_reply();
   note_cm_event(tid, user_handle, type);
+  if (Qp* qp = type == RDMA_CM_EVENT_ESTABLISHED ? qp_of_cm_id(user_handle) : nullptr) {
+    note_connection_of(tid, *qp);
+  }
   if (Qp* qp = ends_a_connection(type) ? qp_of_cm_id(user_handle) : nullptr) {
     write_off_requests_of(*qp);
   }

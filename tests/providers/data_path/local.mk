@@ -2,6 +2,7 @@ check_PROGRAMS += tests/providers/data_path/cases
 tests_providers_data_path_cases_SOURCES = \
   tests/providers/data_path/adapters.cpp tests/providers/data_path/adapters.h \
   tests/providers/data_path/memory.cpp \
+  tests/providers/data_path/providers.cpp \
   tests/providers/data_path/queues.cpp \
   tests/providers/data_path/srd.cpp \
   tests/providers/data_path/tags.cpp \

@@ -69,6 +69,18 @@ CASE(host_memory_that_was_unmapped_is_not_taken_for_a_gpus) {
   expect_report("ibv_post_send(sg_list.addr)", Fault::unaddressable);
 }
 
+CASE(host_memory_stays_so_when_its_rights_change) {
+  const Mlx5 adapter;
+  const Bytes host = reserve(kPage, PROT_READ | PROT_WRITE);
+  ibv_mr* mr = ibv_reg_mr(adapter.pd, host.data, host.size, 0);
+  CHECK_EQ(mprotect(host.data, kPage, PROT_NONE), 0);
+  CHECK_EQ(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_ACCESS, nullptr, nullptr, 0, kLocalWrite), 0);
+  CHECK_EQ(mprotect(host.data, kPage, PROT_READ | PROT_WRITE), 0);
+  poison(host.first(1));
+  send(adapter.qp(IBV_QPT_RC), 1, {host.address(), kSize, mr->lkey});
+  expect_report(kPayload);
+}
+
 // Its iova is where the program happens to have undefined memory.
 CASE(a_dma_buf_is_not_the_cpus) {
   Mlx5 adapter;

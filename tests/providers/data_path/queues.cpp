@@ -1,4 +1,6 @@
 // Queues that vendors' own functions make, raw packet queues, WQs, XRC and ibv_wr_flush.
+#include <random>
+
 #include "tests/providers/data_path/adapters.h"
 #include "tests/support/raw.h"
 
@@ -129,6 +131,85 @@ CASE(a_raw_queue_may_post_an_ambiguous_wr_id_again) {
   }
 }
 
+CASE(raw_queues_of_unequal_depths_leave_no_packet_undefined) {
+  Mlx5 adapter("mlx5_roce");
+  struct Ring {
+    ibv_qp* qp;
+    std::vector<Buffer> slots;
+    uint16_t taken = 0;
+  } rings[2];
+  for (size_t depth = 2; Ring & ring : rings) {
+    ring.qp = adapter.qp(IBV_QPT_RAW_PACKET);
+    while (ring.slots.size() < depth) {
+      const uint64_t slot = ring.slots.size();
+      receive(ring.qp, slot, ring.slots.emplace_back(adapter.buffer()).entry());
+    }
+    depth *= 2;
+  }
+  std::minstd_rand random;
+  for (int packet = 0; packet < 60; ++packet) {
+    const uint32_t queue = random() % 2, length = random() % 2 ? 8 : 60;
+    Ring& ring = rings[queue];
+    adapter.complete({.queue = queue, .request = ring.taken++, .length = length});
+    const uint64_t slot = adapter.poll().wr_id;
+    CHECK(is_defined(ring.slots[slot].bytes.first(length)));
+    ring.slots[slot] = adapter.buffer();
+    receive(ring.qp, slot, ring.slots[slot].entry());
+  }
+}
+
+CASE(a_flush_is_of_the_queue_that_has_stopped) {
+  Mlx5 adapter("mlx5_roce");
+  const Buffer running = adapter.buffer(), flushed = adapter.buffer();
+  receive(adapter.qp(IBV_QPT_RAW_PACKET), 0, running.entry());
+  ibv_qp* stopped = adapter.qp(IBV_QPT_RAW_PACKET);
+  receive(stopped, 0, flushed.entry());
+  ibv_qp_attr change = {.qp_state = IBV_QPS_ERR};
+  CHECK_EQ(ibv_modify_qp(stopped, &change, IBV_QP_STATE), 0);
+  adapter.complete(
+      {.queue = 1, .opcode = MLX5_CQE_RESP_ERR, .syndrome = MLX5_CQE_SYNDROME_WR_FLUSH_ERR});
+  adapter.poll();
+  adapter.complete({.length = 60});
+  adapter.poll();
+  CHECK_EQ(running.shadow(), "60 defined, 4 undefined");
+  CHECK(is_undefined(flushed.bytes));
+}
+
+CASE(a_raw_queues_mr_may_go_before_it) {
+  const Mlx5 adapter("mlx5_roce");
+  const Buffer buffer = adapter.buffer();
+  ibv_qp* qp = adapter.qp(IBV_QPT_RAW_PACKET);
+  receive(qp, 1, buffer.entry());
+  CHECK_EQ(ibv_dereg_mr(buffer.mr), 0);
+  CHECK_EQ(ibv_destroy_qp(qp), 0);
+}
+
+CASE(a_dc_target_receives_in_its_own_srq) {
+  Mlx5 adapter;
+  const Buffer buffers[] = {adapter.buffer(), adapter.buffer()};
+  ibv_qp* target = nullptr;
+  for (const Buffer& buffer : buffers) {
+    ibv_srq_init_attr shape = {.attr = {16, 1}};
+    ibv_qp_init_attr_ex attributes = adapter.qp_attributes(IBV_QPT_DRIVER);
+    attributes.srq = ibv_create_srq(adapter.pd, &shape);
+    mlx5dv_qp_init_attr own = {.comp_mask = MLX5DV_QP_INIT_ATTR_MASK_DC,
+                               .dc_init_attr = {MLX5DV_DCTYPE_DCT}};
+    target = mlx5dv_create_qp(adapter.context, &attributes, &own);
+    CHECK(target && target->qp_num == 0);
+    for (const ibv_qp_state state : {IBV_QPS_INIT, IBV_QPS_RTR}) {
+      ibv_qp_attr change = {.qp_state = state};
+      CHECK_EQ(ibv_modify_qp(target, &change, IBV_QP_STATE), 0);
+    }
+    ibv_sge entry = buffer.entry();
+    ibv_recv_wr request = {1, nullptr, &entry, 1}, *bad = nullptr;
+    CHECK_EQ(ibv_post_srq_recv(attributes.srq, &request, &bad), 0);
+  }
+  adapter.complete({.queue = 1, .number = target->qp_num});
+  adapter.poll();
+  CHECK(is_undefined(buffers[0].bytes));
+  CHECK(is_defined(buffers[1].bytes));
+}
+
 struct WorkQueue {
   explicit WorkQueue(const Adapter& adapter, bool by_mlx5dv = false) {
     ibv_wq_init_attr wanted = {.max_wr = 2, .max_sge = 1, .pd = adapter.pd, .cq = adapter.cq};
@@ -157,8 +238,8 @@ CASES(work_queues) {
                Mlx5 adapter("mlx5_roce");
                const WorkQueue queue(adapter, by_mlx5dv);
                const Buffer buffer = adapter.buffer();
-               CHECK_EQ(queue.receive(1, buffer.entry()), 0);
                queue.move(IBV_WQS_RDY);
+               CHECK_EQ(queue.receive(1, buffer.entry()), 0);
                adapter.complete({.length = 60});
                CHECK_EQ(adapter.poll().wr_id, 1);
                CHECK_EQ(buffer.shadow(), "60 defined, 4 undefined");
@@ -201,6 +282,15 @@ CASE(a_wqs_buffer_is_free_once_refused_stopped_or_destroyed) {
     }
     free(buffer.bytes.data);
   }
+}
+
+CASE(mlx5_drops_what_a_wq_was_given_before_it_was_ready) {
+  const Mlx5 adapter("mlx5_roce");
+  const WorkQueue queue(adapter);
+  const Buffer buffer = adapter.buffer();
+  CHECK_EQ(queue.receive(1, buffer.entry()), 0);
+  queue.move(IBV_WQS_RDY);
+  free(buffer.bytes.data);
 }
 
 CASE(a_wqs_failed_receive_defines_nothing) {

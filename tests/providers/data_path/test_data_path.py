@@ -7,7 +7,8 @@ import pytest
 from providers.mock import Mock
 
 PROGRAM = "tests/providers/data_path/cases"
-MOCK = Mock(("mlx5", "mlx5_roce", "efa", "irdma", "rxe"), reuse_keys=True)
+MOCK = Mock(("mlx5", "mlx5_roce", "efa", "irdma", "rxe", "siw", "cxgb4", "hfi1", "mana", "ionic"),
+            reuse_keys=True)
 
 
 @pytest.mark.parametrize("case", MOCK.cases(PROGRAM))

@@ -92,6 +92,7 @@ struct Object {
   QpAttributes attributes{};
   // For the driver's own use.
   uint64_t note = 0;
+  bool is_numbered_later = false;
 };
 
 // A command or method as its driver sees it.

@@ -81,7 +81,7 @@ void create_qp(Call& call) {
           call.get<ib_uverbs_qp_cap>(UVERBS_ATTR_CREATE_QP_CAP),
           call.has(UVERBS_ATTR_CREATE_QP_SRQ_HANDLE));
   call.put(UVERBS_ATTR_CREATE_QP_RESP_CAP, qp.cap);
-  call.put(UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp.number);
+  call.put(UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp.is_numbered_later ? 0 : qp.number);
 }
 
 void create_srq(Call& call) {

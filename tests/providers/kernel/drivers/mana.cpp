@@ -33,7 +33,11 @@ void answer(Verb verb, Request& request, Object& object) {
   constexpr uint64_t kGivesPdNumbers = 1;
   if (verb == Verb::kAllocContext) request.respond(kGivesPdNumbers, 0);
   if (verb == Verb::kAllocPd) request.respond(uint64_t{object.number}, 0);
-  if (verb == Verb::kCreateCq) request.respond(uint64_t{object.number});
+  if (verb == Verb::kCreateCq) {
+    // The driver never tells the core the CQ's size.
+    object.cap.max_recv_wr = 0;
+    request.respond(uint64_t{object.number});
+  }
   if (verb == Verb::kCreateQp) create_qp(request, object);
 }
 

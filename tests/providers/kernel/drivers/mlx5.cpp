@@ -63,7 +63,7 @@ void create_qp(Request& request, Object& qp) {
     uint32_t sq_wqe_count, rq_wqe_count, rq_wqe_shift, flags;
   };
   constexpr uint32_t kTarget = 1 << 4, kNoBlueFlame = 1U << 31;
-  qp.note = qp.type == kDriverQp && request.driver_data<Command>().flags & kTarget;
+  qp.is_numbered_later = qp.type == kDriverQp && request.driver_data<Command>().flags & kTarget;
   const struct {
     uint32_t bfreg_index, ece_options, comp_mask, tirn, tisn, rqn, sqn, reserved;
     uint64_t tir_icm_addr;
@@ -76,7 +76,7 @@ void modify_qp(Request& request, const Object& qp) {
   struct {
     uint32_t response_length = 16, dctn = 0, ece_options = 0, reserved = 0;
   } response;
-  if (qp.note) {
+  if (qp.is_numbered_later) {
     // A DC target gets its number only now.
     if (qp.attributes.qp_state != kReadyToReceive) return;
     response.dctn = qp.number;
