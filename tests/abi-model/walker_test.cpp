@@ -478,6 +478,17 @@ TEST(Objects, NewerEventsAreTakenAndMakeNoId) {
   }
 }
 
+TEST(Objects, ACqIsAsLargeAsAskedForUnlessTheKernelSaysOtherwise) {
+  const auto depth = [](uint32_t answered) {
+    const ib_uverbs_create_cq request{.response = kResponse, .cqe = 100, .comp_channel = -1};
+    Walk walk(legacy(IB_USER_VERBS_CMD_CREATE_CQ, request, 8));
+    return walk.writing(kResponse, ib_uverbs_create_cq_resp{.cqe = answered})
+        .returning()
+        .facts.depth;
+  };
+  expect(numbers({depth(127), depth(0)}), "127 100");
+}
+
 TEST(Objects, AGroupRemembersTheIdThatJoined) {
   const rdma_ucm_join_mcast request{.response = kResponse, .id = 3};
   Walk walk(rdma_cm(RDMA_USER_CM_CMD_JOIN_MCAST, request, 4));

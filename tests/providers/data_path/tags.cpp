@@ -59,10 +59,12 @@ struct Tags : Mlx5 {
   // The SRQ is the provider's queue 0, its command QP 1, and the connection 2.
   void tell(TagEvent event, uint16_t tag, uint32_t length = 0, bool removed = false) {
     const bool is_operation = event == kRemoved || event == kAdded;
+    const uint8_t opcode =
+        is_operation || event == kMatched ? MLX5_CQE_NO_PACKET : MLX5_CQE_RESP_SEND;
     complete({.queue = is_operation ? 1U : 2U,
               .number = connection->qp_num,
               .length = length,
-              .opcode = is_operation || event == kMatched ? MLX5_CQE_NO_PACKET : MLX5_CQE_RESP_SEND,
+              .opcode = opcode,
               .tag_event = event,
               .tag = tag,
               .tag_removed = removed});
