@@ -9,11 +9,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from kernel.guest_cases import run_cases
+from kernel.scenarios import JUDGE, cases_for
 from kernel.unconfirmed import why_unconfirmed
-from kernel.vm.guest import KERNEL, Guest, why_unavailable
-from support.cases import list_cases
+from kernel.vm.guest import DRIVERS, Guest, release, why_unavailable
 
-JUDGE = "tests/kernel/judge/judge"
 FRAMING = re.compile(r"\.(hdr\.|ex_hdr\.|attrs\.|write_cmd)")
 
 
@@ -25,7 +24,7 @@ def rows(result, kind):
 
 def form_of(case):
     """The model declares each form of a command apart, so each needs a witness of its own."""
-    extended = "extended " if case.startswith("fields.ex_") else ""
+    extended = "extended " if case.partition(".")[2].startswith("ex_") else ""
     return extended + ("INVOKE_WRITE" if case.endswith(".invoke") else "direct")
 
 
@@ -64,9 +63,18 @@ class Findings:
         return {use.field for use in self.unwitnessed} - self.used
 
 
-def print_findings(findings):
-    print(f"Linux {(KERNEL / 'version').read_text().strip()}, "
-          f"{len(findings.accepted)} commands accepted")
+def judge_fields(guest, driver):
+    return run_cases(guest, JUDGE, cases_for(driver, "fields"), tool=None, driver=driver)
+
+
+def needing_a_reason(findings, driver):
+    """siw drops most of what the core reads for a driver, so rxe alone has to witness that."""
+    return {use for use in findings.unwitnessed
+            if driver == "rxe" or use.field.startswith("rdma_cm(") or ".siw." in use.field}
+
+
+def print_findings(findings, driver):
+    print(f"Linux {release()} with {driver}, {len(findings.accepted)} commands accepted")
     print(f"{'':24}{'arguments':>10}{'framing':>10}")
     for title, fields in (("confirmed as ignored", findings.ignored),
                           ("confirmed as used", findings.used),
@@ -74,9 +82,10 @@ def print_findings(findings):
         framing = sum(1 for field in fields if FRAMING.search(field))
         print(f"{title:24}{len(fields) - framing:10}{framing:10}")
     by_reason = defaultdict(set)
-    for use in findings.unwitnessed:
+    for use in needing_a_reason(findings, driver):
         partly = f", when {use.condition or use.form}" if use.field in findings.used else ""
-        by_reason[why_unconfirmed(use.field) or "NO REASON IS LISTED"].add(use.field + partly)
+        reason = why_unconfirmed(use.field, driver) or "NO REASON IS LISTED"
+        by_reason[reason].add(use.field + partly)
     for reason, fields in sorted(by_reason.items()):
         print(f"\n{reason}", *sorted(fields), sep="\n    ")
 
@@ -85,11 +94,14 @@ def main():
     problem = why_unavailable()
     if problem:
         return problem
+    faults = []
     with Guest() as guest:
-        results = run_cases(guest, JUDGE, list_cases(JUDGE, "fields.*"), tool=None)
-    print_findings(Findings(results))
-    faults = [f"{case}: {fault}" for case, result in results.items()
-              for fault in result.failures() + list(map(": ".join, rows(result, "disagreement")))]
+        for driver in DRIVERS:
+            results = judge_fields(guest, driver)
+            print_findings(Findings(results), driver)
+            print()
+            faults += [f"{driver} {case}: {fault}" for case, result in results.items() for fault
+                       in result.failures() + list(map(": ".join, rows(result, "disagreement")))]
     return "\n".join(faults) or 0
 
 

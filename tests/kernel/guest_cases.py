@@ -6,7 +6,7 @@ import tempfile
 
 import pytest
 
-from kernel.vm.guest import ADDRESS, GID_INDEX, IPV6_ADDRESS
+from kernel.vm.guest import ADDRESS, IPV6_ADDRESS
 from support.cases import case_command
 from support.fabric import pair_command, read_pair
 from support.paths import BUILD, VALGRIND_LIB
@@ -29,13 +29,13 @@ slow = pytest.mark.skipif(os.environ.get("UVERBSCHECK_KERNEL_TESTS") != "stock",
 RDMA_CM_LISTENER = "rdma resource show cm_id | grep -q 'state LISTEN'"
 
 
-def environment():
+def environment(guest):
     """The guest's addresses, and the same Valgrind and rdma-core as outside it."""
     inherited = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH")
                  if name in os.environ}
     inherited["PATH"] += ":/usr/sbin:/sbin"
     return {**inherited, "VALGRIND_LIB": VALGRIND_LIB, "RDMA_IP": ADDRESS,
-            "RDMA_IPV6": IPV6_ADDRESS, "RDMA_GID_INDEX": str(GID_INDEX)}
+            "RDMA_IPV6": IPV6_ADDRESS, "RDMA_GID_INDEX": str(guest.gid_index)}
 
 
 def route(abi):
@@ -44,15 +44,17 @@ def route(abi):
 
 
 def run_cases(guest, program, names, *, abi="ioctl", options=(), tool="uverbscheck", env=None,
-              prefix=()):
+              prefix=(), driver="rxe"):
     """The Result of each named case. `tool` None runs them natively."""
     directory = tempfile.mkdtemp(dir=guest.shared)
     scratch = f"/run/{os.path.basename(directory)}"  # in memory, as small writes to 9p are slow
     command = case_command(BUILD / program, scratch, names, options=options, tool=tool,
                            timeout=CASE_SECONDS)
     script = 'mkdir "$1" && "${@:3}"; tar -C "$1" -cf "$2/results.tar" .'
-    whole = guest.run(["bash", "-c", script, "bash", scratch, directory, *prefix, *route(abi),
-                       *command], env={**environment(), **(env or {})}, timeout=RUN_SECONDS)
+    with guest.using(driver):
+        whole = guest.run(
+            ["bash", "-c", script, "bash", scratch, directory, *prefix, *route(abi), *command],
+            env={**environment(guest), **(env or {})}, timeout=RUN_SECONDS)
     assert whole.returncode == 0, whole.stderr
     shutil.unpack_archive(f"{directory}/results.tar", directory)
     results = {name: read_result(directory, name) for name in names}
@@ -62,10 +64,11 @@ def run_cases(guest, program, names, *, abi="ioctl", options=(), tool="uverbsche
     return results
 
 
-def run_pair(guest, server, client, *, ready, abi="ioctl", env=None):
+def run_pair(guest, server, client, *, ready, abi="ioctl", env=None, driver="rxe"):
     """As support.fabric's."""
     directory = tempfile.mkdtemp(dir=guest.shared)
     # Frequent looks would take the only processor from the server.
     command = pair_command(directory, server, client, f"sleep 1 && {ready}")
-    whole = guest.run([*route(abi), *command], env={**environment(), **(env or {})})
+    with guest.using(driver):
+        whole = guest.run([*route(abi), *command], env={**environment(guest), **(env or {})})
     return read_pair(directory, whole)

@@ -7,7 +7,7 @@ import pytest
 from support.fabric import run
 from support.paths import SOURCE
 
-ONE_TEST = f"{SOURCE}/tests/kernel/test_judge.py::test_no_reason_is_stale"
+ONE_TEST = f"{SOURCE}/tests/kernel/test_judge.py::test_no_reason_is_stale[rxe]"
 
 
 @pytest.mark.parametrize("ci, status, outcome", [("", 0, "1 skipped"), ("true", 1, "1 error")])

@@ -3,7 +3,7 @@
 import pytest
 
 from kernel.differences import DIFFERENCES
-from kernel.findings import JUDGE
+from kernel.scenarios import JUDGE
 from kernel.guest_cases import IN_THE_GUEST, run_cases
 from support.cases import Run, judge, list_cases
 

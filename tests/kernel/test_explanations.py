@@ -4,7 +4,7 @@ import pytest
 
 from explain import invalid_scenarios
 from explain.runs import AS_ERRORS, PROGRAM
-from kernel.findings import JUDGE
+from kernel.scenarios import JUDGE
 from kernel.guest_cases import IN_THE_GUEST, only_in_the_full_run, run_cases
 from support.cases import judge, list_cases
 

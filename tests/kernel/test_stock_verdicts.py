@@ -1,4 +1,4 @@
-"""Stock programs get no false report on rxe, and MPI's bug is found there too."""
+"""Stock programs get no false report on rxe and siw, and MPI's bug is found on rxe too."""
 
 import itertools
 import re
@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from kernel.guest_cases import (EVERYTHING, IN_THE_GUEST, RDMA_CM_LISTENER, RUN_SECONDS,
-                                environment, run_pair, slow)
-from kernel.vm.guest import ADDRESS, GID_INDEX
+                                environment, only_in_the_full_run, run_pair, slow)
+from kernel.vm.guest import ADDRESS, DRIVERS, GID_INDEX
 from support.fabric import ABIS, tcp_listener, valgrind
 from support.paths import BUILD
 from support.stock import (CONNECTED_QPERF_TESTS, LIBFABRIC_ENDPOINTS, PERFTESTS,
@@ -35,19 +35,39 @@ CM_PAIRS = {
 FAULTS = {"udaddy": {"Syscall param ibv_post_send(payload) points to uninitialised byte(s)"}}
 
 
-@pytest.mark.parametrize("program, abi", itertools.product(CM_PAIRS, ABIS) if EVERYTHING
-                         else [("rping", "write")])
-def test_rdma_cm_pair(guest, program, abi):
+# iWARP has no datagrams.
+CM_RUNS = [(driver, program, abi) for driver, program in
+           (("rxe", "rping"), ("rxe", "udaddy"), ("siw", "rping")) for abi in ABIS]
+
+
+@pytest.mark.parametrize("driver, program, abi",
+                         CM_RUNS if EVERYTHING else [("rxe", "rping", "write")])
+def test_rdma_cm_pair(guest, driver, program, abi):
     server, client, success = CM_PAIRS[program]
     tool = valgrind("--uverbs-trace=yes")
-    sides = run_pair(guest, [*tool, *server], [*tool, *client], ready=RDMA_CM_LISTENER, abi=abi)
+    sides = run_pair(guest, [*tool, *server], [*tool, *client], ready=RDMA_CM_LISTENER, abi=abi,
+                     driver=driver)
     assert success in sides[1].stdout, sides[1]
     for side in sides:
         assert side.returncode == 0, side
         assert set(map(first_line, side.errors)) <= FAULTS.get(program, set()), side
         assert re.search(r"RDMA commands: [1-9]\d* decoded, 0 not decoded, 0 unknown", side.stderr)
+        assert "driver data: not decoded" not in side.stderr, side
         forms = re.findall(r"MODIFY_QP on fd \d+, by (.*)", side.stderr)
         assert {"INVOKE_WRITE" in form for form in forms} == {abi == "ioctl"}
+
+
+@only_in_the_full_run
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_perftest_by_rdma_cm(guest, driver):
+    # With -R, its set-up messages go by RDMA, and are partly unset.
+    command = [*UNSET_PAYLOAD, "ib_write_bw", "-R", "-n", "20", "-F"]
+    server, client = run_pair(guest, command, [*command, ADDRESS], ready=RDMA_CM_LISTENER,
+                              driver=driver)
+    for side in server, client:
+        assert side.returncode == 0 and beyond_their_own_bugs(side) == [], side
+    assert re.search(r"RDMA payload:.* [1-9]", client.stderr), client
+    assert re.search(r"(?m)^ \d+ +20 ", client.stdout), client
 
 
 def run_cleanly(guest, command, client_words=(), *, port_options=("-p", "-p"), env=None):
@@ -109,7 +129,7 @@ def errors_of_two_ranks(guest, *program):
         ["mpirun", "--allow-run-as-root", "-np", "2", "--oversubscribe", "--bind-to", "none",
          *valgrind("--uverbs-payload=no", "--uverbs-suppressions=all", f"--log-file={logs}/%p"),
          *program], timeout=RUN_SECONDS,
-        env={**environment(), **UCX_ON_ROCE,
+        env={**environment(guest), **UCX_ON_ROCE,
              **{f"OMPI_MCA_{name}": value for name, value in settings.items()}})
     assert done.returncode == 0, done
     ranks = [log.read_text() for log in logs.iterdir()]

@@ -20,7 +20,7 @@ SECONDS = 5400
 def test_only_its_own_breaches_are_reported(guest):
     logs = Path(tempfile.mkdtemp(dir=guest.shared))
     command = suite_command(copy_rdma_core_suite(logs), logs)
-    done = guest.run([*command, "--gid", str(GID_INDEX)], env=environment(), timeout=SECONDS)
+    done = guest.run([*command, "--gid", str(GID_INDEX)], env=environment(guest), timeout=SECONDS)
     assert done.returncode == 0, done
     ran, skipped = map(int, re.search(r"Ran (\d+) (?s:.*)skipped=(\d+)", done.stderr).groups())
     assert ran - skipped >= 80, done

@@ -1,14 +1,20 @@
-"""The fields that the model calls used and for which rxe shows no witness, by reason.
+"""The fields that the model calls used and for which a driver shows no witness, by reason.
 
-Function names are those of Linux 6.12, under drivers/infiniband.
+Function names are those of Linux 6.12 or, for what it lacks, of 7.3, under drivers/infiniband.
 """
+
+from kernel.scenarios import NEWER
 
 
 def uverbs(prefix, members):
     return [f"uverbs({prefix}.{member})" for member in members.split()]
 
 
-UNCONFIRMED = {
+def rdma_cm(prefix, members):
+    return [f"rdma_cm({prefix}.{member})" for member in members.split()]
+
+
+ON_RXE = {
     "rxe_av_from_attr keeps only an address's GRH and port. mlx4 programs these in "
     "_mlx4_set_path and create_ib_ah.":
         uverbs("MODIFY_QP.dest", "dlid sl src_path_bits static_rate")
@@ -59,6 +65,55 @@ UNCONFIRMED = {
         ["rdma_cm(BIND.addr.sib_flowinfo)"],
 }
 
+ON_RXE_IN_NEWER_KERNELS = {
+    "The handler of UVERBS_METHOD_REG_MR refuses a descriptor for want of reg_user_mr_dmabuf. "
+    "mlx5_ib_reg_user_mr_dmabuf maps the buffer from there.":
+        uverbs("REG_MR", "fd_offset"),
 
-def why_unconfirmed(field):
-    return next((reason for reason, fields in UNCONFIRMED.items() if field in fields), None)
+    "ib_get_ucaps takes only the files of capabilities, and only mlx5 makes any.":
+        uverbs("GET_CONTEXT", "fd_arr"),
+
+    "rdma_resolve_ib_service refuses a port with no subnet administrator. On InfiniBand, "
+    "cma_resolve_ib_service asks by them.":
+        rdma_cm("RESOLVE_IB_SERVICE.ibs", "flags service_id service_name"),
+}
+
+# What InfiniBand's CM uses, and iWARP's does not.
+NOT_FOR_IWARP = (rdma_cm("CONNECT.conn_param", "flow_control retry_count rnr_retry_count srq")
+                 + rdma_cm("ACCEPT.conn_param", "flow_control rnr_retry_count srq")
+                 + rdma_cm("CONNECT.ece", "attr_mod vendor_id")
+                 + rdma_cm("ACCEPT.ece", "attr_mod vendor_id"))
+
+# RoCE witnesses all of these.
+ON_SIW = {
+    "cma_connect_iw and cma_accept_iw drop them. The model checks them only until INIT_QP_ATTR "
+    "has shown that the id is on iWARP.":
+        NOT_FOR_IWARP,
+
+    "rdma_notify acts on the event only for an InfiniBand or RoCE device.":
+        rdma_cm("NOTIFY", "event"),
+
+    "iWARP has no path records, and cma_resolve_iw_route makes none from an address or an option.":
+        rdma_cm("BIND.addr", "sin6_flowinfo") + rdma_cm("BIND_IP.addr", "sin6_flowinfo")
+        + rdma_cm("RESOLVE_ADDR.src_addr", "sin6_flowinfo")
+        + rdma_cm("RESOLVE_IP.src_addr", "sin6_flowinfo")
+        + rdma_cm("SET_OPTION.optval", "path_rec"),
+
+    "rdma_init_qp_attr gives an iWARP id the same attributes for any type of QP.":
+        rdma_cm("CREATE_ID", "qp_type"),
+
+    "siw_create_listen gives it to TCP, where no event tells that a request was dropped.":
+        rdma_cm("LISTEN", "backlog"),
+}
+
+
+def own_reasons(driver):
+    if driver == "siw":
+        return ON_SIW
+    return ON_RXE | ON_RXE_IN_NEWER_KERNELS if NEWER else ON_RXE
+
+
+def why_unconfirmed(field, driver):
+    """What rxe cannot show, siw cannot either."""
+    reasons = own_reasons(driver) | own_reasons("rxe")
+    return next((reason for reason, fields in reasons.items() if field in fields), None)

@@ -2,16 +2,16 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <infiniband/verbs.h>
 #include <net/if.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <numeric>
 
+#include "tests/kernel/judge/port.h"
 #include "tests/support/cases.h"
-#include "tests/support/verbs.h"
 
 namespace judge {
 namespace {
@@ -76,12 +76,11 @@ sockaddr_in6 SocketAddress::cut_to_ipv6() const {
 }
 
 SocketAddress own_ipv4(uint16_t port) {
-  return from_bytes(support::local_address(port));
+  return ip_address(port_ipv4(), port);
 }
 
 SocketAddress own_ipv6(uint16_t port) {
-  const char* text = getenv("RDMA_IPV6");
-  return ip_address(text ? text : "::1", port);
+  return ip_address(port_ipv6(), port);
 }
 
 SocketAddress guest_link_local(uint16_t port) {
@@ -178,6 +177,12 @@ Request CmId::join(const SocketAddress& group, Bytes response) const {
   return query(RDMA_USER_CM_CMD_JOIN_MCAST, request, response);
 }
 
+Request CmId::get_event(size_t response_size) const {
+  CHECK(readable(fd, kSetUpMilliseconds));
+  return command(RDMA_USER_CM_CMD_GET_EVENT,
+                 rdma_ucm_get_event{stage->output(response_size).address()}, response_size);
+}
+
 rdma_ucm_event_resp CmId::expect(CmEvent event) const {
   CHECK(readable(fd, kSetUpMilliseconds));
   const Bytes response = stage->output(sizeof(rdma_ucm_event_resp));
@@ -185,6 +190,11 @@ rdma_ucm_event_resp CmId::expect(CmEvent event) const {
       command(RDMA_USER_CM_CMD_GET_EVENT, rdma_ucm_get_event{response.address()}, response.size));
   CHECK_EQ(as<rdma_ucm_event_resp>(response).event, event);
   return as<rdma_ucm_event_resp>(response);
+}
+
+void CmId::ask_qp_attributes() const {
+  stage->run(query(RDMA_USER_CM_CMD_INIT_QP_ATTR, rdma_ucm_init_qp_attr{.qp_state = IBV_QPS_INIT},
+                   stage->output(sizeof(ib_uverbs_qp_attr))));
 }
 
 void CmId::reach_server(uint16_t from_port, uint16_t to_port) const {
@@ -229,15 +239,15 @@ void CmId::add_qp_attributes(State& state) const {
   }
 }
 
-CmPair::CmPair(Stage& stage, uint16_t port_space)
+CmPair::CmPair(Stage& stage, uint16_t port_space, uint16_t client_port)
     : listener(stage, port_space), client(stage, port_space) {
   stage.run(listener.bind(own_ipv4(kServerPort)));
   stage.run(listener.listen());
-  client.reach_server();
+  client.reach_server(client_port);
 }
 
-CmId CmPair::requested() const {
-  client.stage->run(client.connect(fresh_qp_num()));
+CmId CmPair::requested(uint32_t qp_num) const {
+  client.stage->run(client.connect(qp_num));
   return {*listener.stage, listener.fd, listener.expect(kConnectRequest).id};
 }
 

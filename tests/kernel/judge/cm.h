@@ -10,6 +10,7 @@ namespace judge {
 
 constexpr uint16_t kServerPort = 7471;
 constexpr uint16_t kClientPort = 7472;
+constexpr uint16_t kAnyPort = 0;
 constexpr uint64_t kUid = 0x0102030405060708;
 constexpr uint32_t kResolveMilliseconds = 2000;
 
@@ -30,7 +31,6 @@ struct SocketAddress {
   sockaddr_in6 cut_to_ipv6() const;
 };
 
-// RDMA_IP and RDMA_IPV6 in the environment give the port's addresses (127.0.0.1 and ::1).
 SocketAddress own_ipv4(uint16_t port);
 SocketAddress own_ipv6(uint16_t port);
 SocketAddress guest_link_local(uint16_t port);
@@ -63,9 +63,11 @@ class CmId {
   Request confirm() const;  // The active side's ACCEPT, which has no parameters.
   Request reject() const;
   Request join(const SocketAddress& group, Bytes response) const;
+  Request get_event(size_t response_size) const;  // Waits until there is one.
 
   // For setting up: these fail the case unless all goes well.
   rdma_ucm_event_resp expect(CmEvent event) const;
+  void ask_qp_attributes() const;  // As librdmacm does for a new QP. It tells the transport.
   void reach_server(uint16_t from_port = kClientPort, uint16_t to_port = kServerPort) const;
 
   // For observing.
@@ -86,10 +88,11 @@ uint32_t fresh_qp_num();
 
 // A listener on kServerPort, and a client that has the route to it.
 struct CmPair {
-  explicit CmPair(Stage& stage, uint16_t port_space = RDMA_PS_TCP);
+  explicit CmPair(Stage& stage, uint16_t port_space = RDMA_PS_TCP,
+                  uint16_t client_port = kClientPort);
 
   // Each takes the connection one step further, and returns the passive side's id.
-  CmId requested() const;
+  CmId requested(uint32_t qp_num = fresh_qp_num()) const;
   CmId accepted() const;
   CmId established() const;
 

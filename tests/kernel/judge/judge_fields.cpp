@@ -3,6 +3,7 @@
 //   ignored       FIELD  REASON               garbage in it changed nothing
 //   used          FIELD  REASON  WITNESS      some value changed something
 //   unconfirmed   FIELD  REASON               called used, but no value changed anything
+//   filled        FAMILY(NAME)  BYTES         written where the model leaves the end open
 //   disagreement  SUBJECT  EVIDENCE
 #include <algorithm>
 #include <cstdio>
@@ -82,6 +83,14 @@ bool holds(Bytes range, const uint8_t* byte) {
   return byte >= range.data && byte < range.data + range.size;
 }
 
+bool any_holds(const std::vector<Bytes>& ranges, const uint8_t* byte) {
+  return std::ranges::any_of(ranges, [&](Bytes range) { return holds(range, byte); });
+}
+
+std::string name_of(const Reading& reading) {
+  return reading.family + "(" + reading.command + ")";
+}
+
 void disagree(const std::string& subject, const std::string& evidence) {
   printf("disagreement\t%s\t%s\n", subject.c_str(), evidence.c_str());
 }
@@ -150,20 +159,23 @@ void judge_used(Baseline& baseline, const Outcome& survey) {
 void judge_written(const Outcome& first, const Outcome& second) {
   std::set<const uint8_t*> overwritten(first.overwritten.begin(), first.overwritten.end());
   overwritten.insert(second.overwritten.begin(), second.overwritten.end());
+  size_t filled = 0;
   for (const Bytes& part : {first.inputs, first.outputs}) {
     const bool is_output = part.data == first.outputs.data;
     std::string missed, invented;
     for (size_t i = 0; i < part.size; ++i) {
-      const bool claimed = std::ranges::any_of(
-          first.reading.written, [&](Bytes range) { return holds(range, part.data + i); });
+      const bool claimed = any_holds(first.reading.written, part.data + i);
+      const bool open = any_holds(first.reading.open_ended, part.data + i);
       const bool seen = overwritten.contains(part.data + i);
-      if (seen && !claimed) missed += " " + std::to_string(i);
+      if (seen && !claimed && open) ++filled;
+      if (seen && !claimed && !open) missed += " " + std::to_string(i);
       if (claimed && !seen && is_output) invented += " " + std::to_string(i);
     }
     const char* subject = is_output ? "the output buffers" : "the request";
     if (!missed.empty()) disagree(subject, "the model misses the kernel's write at" + missed);
     if (!invented.empty()) disagree(subject, "the kernel, unlike the model, leaves" + invented);
   }
+  if (filled > 0) printf("filled\t%s\t%zu\n", name_of(first.reading).c_str(), filled);
 }
 
 Outcome survey_with(const Scenario& scenario, uint8_t filler) {
@@ -177,21 +189,40 @@ Outcome survey_with(const Scenario& scenario, uint8_t filler) {
   return survey;
 }
 
-}  // namespace
-
-void judge_fields(const Scenario& scenario) {
-  const Outcome survey = survey_with(scenario, 0xa5);
-  const bool accepted = survey.error == 0;
-  if (accepted == (scenario.validity == Validity::refused_by_rxe)) {
-    support::fail("the scenario's request gives errno " + errno_name(survey.error));
-  }
-  printf("command\t%s(%s)\t%s\n", survey.reading.family.c_str(), survey.reading.command.c_str(),
-         accepted ? "accepted" : "refused");
+void judge_survey(const Scenario& scenario, const Outcome& survey, const Outcome& to_witness) {
+  printf("command\t%s\t%s\n", name_of(survey.reading).c_str(),
+         survey.error == 0 ? "accepted" : "refused");
   judge_written(survey, survey_with(scenario, 0x5a));
 
   Baseline baseline(scenario);
   judge_ignored(baseline, survey);
-  judge_used(baseline, survey);
+  judge_used(baseline, to_witness);
+}
+
+}  // namespace
+
+void judge_fields(const Scenario& scenario) {
+  const Outcome survey = survey_with(scenario, 0xa5);
+  const bool to_be_refused = scenario.validity == Validity::refused_by_rxe ||
+                             scenario.validity == Validity::refused_in_the_guest;
+  if ((survey.error == 0) == to_be_refused) {
+    support::fail("the scenario's request gives errno " + errno_name(survey.error));
+  }
+  judge_survey(scenario, survey, survey);
+}
+
+// A driver may refuse either surplus. Of the used fields, only a tail of zeros can be new.
+void judge_surplus(const Scenario& scenario) {
+  for (const Surplus surplus : {Surplus::room, Surplus::tail}) {
+    Scenario longer = scenario;
+    longer.surplus = surplus;
+    const Outcome survey = survey_with(longer, 0xa5);
+    Outcome zeros = survey;
+    std::erase_if(zeros.reading.fields, [](const ModelField& field) {
+      return field.verdict == Verdict::Used && !field.name.ends_with(".tail)");
+    });
+    judge_survey(longer, survey, zeros);
+  }
 }
 
 }  // namespace judge

@@ -15,7 +15,7 @@ Bytes bytes_of(const abi_model::Field& field) {
 void ModelView::before(const Request& request) {
   reading_ = {};
   const abi_model::Call call = {request.route, request.frame.address(), request.frame.size,
-                                static_cast<abi_model::Driver>(driver_id())};
+                                static_cast<abi_model::Driver>(driver_id()), context_};
   abi_model::walk_request(call, *this, *this, pending_);
 }
 
@@ -46,6 +46,10 @@ void ModelView::field(const abi_model::Field& seen) {
   name << ")";
   seen.reason(reason);
   reading_.fields.push_back({name.c_str(), reason.c_str(), seen.verdict, bytes_of(seen)});
+}
+
+void ModelView::open_ended_output(abi_model::Address address, uint64_t size) {
+  reading_.open_ended.emplace_back(reinterpret_cast<void*>(address), size);
 }
 
 bool ModelView::written(const abi_model::Field& bytes) {

@@ -55,6 +55,8 @@ void add_mr(int fd, uint32_t handle, State& state) {
   call.out(UVERBS_ATTR_QUERY_MR_RESP_IOVA, answer.iova);
   state.add(call.send(fd));
   state.add_bytes(answer);
+  // The caller gives siw the low byte of a key that is otherwise random.
+  if (driver_id() == RDMA_DRIVER_SIW) state.add(answer.lkey & 0xff);
 }
 
 }  // namespace

@@ -6,8 +6,10 @@ namespace {
 void add_cases(const std::string& name, const Scenario& scenario) {
   if (scenario.validity != Validity::invalid) {
     support::add_case("fields." + name, [scenario] { judge_fields(scenario); });
+    support::add_case("surplus." + name, [scenario] { judge_surplus(scenario); });
   }
-  if (scenario.validity != Validity::accepted_in_the_guest) {
+  if (scenario.validity != Validity::accepted_in_the_guest &&
+      scenario.validity != Validity::refused_in_the_guest) {
     support::add_case("errno." + name, [scenario] { print_errnos(scenario); });
   }
 }

@@ -1,6 +1,7 @@
-// A scenario makes live objects and returns one request on them. Each becomes two cases:
-// "fields.NAME" holds the model against the kernel, and "errno.NAME" prints the answers to the
-// request and to broken forms of it, for a comparison of devices.
+// A scenario makes live objects and returns one request on them. Each becomes three cases:
+// "fields.NAME" holds the model against the kernel, "surplus.NAME" does so with more driver data
+// than the driver knows, and "errno.NAME" prints the answers to the request and to broken forms of
+// it, for a comparison of devices.
 #pragma once
 
 #include <functional>
@@ -13,9 +14,10 @@ namespace judge {
 
 enum class Validity {
   accepted,
-  accepted_in_the_guest,  // Needs its interface or a kernel AH, so has no "errno" case.
+  accepted_in_the_guest,  // Needs what the software device lacks, so has no "errno" case.
   refused_by_rxe,         // Well formed, but for a feature that rxe or RoCE lacks.
-  invalid,                // Has no "fields" case.
+  refused_in_the_guest,   // Likewise, and has no "errno" case.
+  invalid,                // Has only an "errno" case.
 };
 
 using Prepare = std::function<Request(Stage&)>;
@@ -24,6 +26,7 @@ struct Scenario {
   Prepare prepare;
   Validity validity;
   support::Route route;
+  Surplus surplus = Surplus::none;
 };
 
 void add_scenario(const std::string& name, const Prepare& prepare,
@@ -34,6 +37,7 @@ void add_by_both_routes(const std::string& name, const Prepare& prepare,
                         Validity validity = Validity::accepted);
 
 void judge_fields(const Scenario& scenario);
+void judge_surplus(const Scenario& scenario);
 void print_errnos(const Scenario& scenario);
 
 }  // namespace judge

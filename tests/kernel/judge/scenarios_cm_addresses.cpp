@@ -200,9 +200,7 @@ CASES(ids) {
     add_scenario("cm_get_event_" + std::to_string(size), [=](Stage& stage) {
       const CmId subject = with_address_resolved(stage);
       stage.run(subject.resolve_route());
-      CHECK(readable(subject.fd, kSetUpMilliseconds));
-      return subject.command(RDMA_USER_CM_CMD_GET_EVENT,
-                             rdma_ucm_get_event{stage.output(size).address()}, size);
+      return subject.get_event(size);
     });
   }
 }

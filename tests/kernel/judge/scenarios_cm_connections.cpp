@@ -10,6 +10,7 @@ namespace {
 void add_connect(const std::string& name, uint16_t port_space, size_t size) {
   add_scenario("cm_connect_" + name, [=](Stage& stage) {
     const CmPair pair(stage, port_space);
+    pair.client.ask_qp_attributes();
     const uint32_t qp_num = fresh_qp_num();
     stage.observe([=](State& state) {
       pair.listener.add_event(state, qp_num);
@@ -23,6 +24,7 @@ void add_accept(const std::string& name, uint16_t port_space, size_t size) {
   add_scenario("cm_accept_" + name, [=](Stage& stage) {
     const CmPair pair(stage, port_space);
     const CmId server = pair.requested();
+    server.ask_qp_attributes();
     const uint32_t qp_num = fresh_qp_num();
     stage.observe([=](State& state) {
       pair.client.add_event(state, qp_num);

@@ -97,7 +97,7 @@ CASES(device_methods) {
   add_scenario("method_query_gid_entry", [](Stage& stage) {
     Method call = method_of(UVERBS_OBJECT_DEVICE, UVERBS_METHOD_QUERY_GID_ENTRY);
     call.constant(UVERBS_ATTR_QUERY_GID_ENTRY_PORT, support::kPort);
-    call.constant(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX, support::gid_index());
+    call.constant(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX, gid_index());
     call.in(UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS, uint64_t{0});
     call.out(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, stage.output(sizeof(ib_uverbs_gid_entry) + 8));
     return Uverbs(stage).method(call);

@@ -112,7 +112,7 @@ CASES(memory) {
   add_by_both_routes("reg_mr", [](Stage& stage) {
     Uverbs verbs(stage);
     return verbs.command(IB_USER_VERBS_CMD_REG_MR, verbs.mr_request(),
-                         sizeof(ib_uverbs_reg_mr_resp));
+                         sizeof(ib_uverbs_reg_mr_resp), DriverPart::mr);
   });
   add_rereg_mr("pd", IBV_REREG_MR_CHANGE_PD, Validity::accepted);
   add_rereg_mr("access", IBV_REREG_MR_CHANGE_ACCESS, Validity::accepted);

@@ -207,7 +207,7 @@ CASES(other_qp_commands) {
   add_by_both_routes("detach_mcast", [](Stage& stage) {
     Uverbs verbs(stage);
     const ib_uverbs_attach_mcast request = membership(verbs);
-    stage.run(verbs.command(IB_USER_VERBS_CMD_ATTACH_MCAST, request));
+    verbs.run(IB_USER_VERBS_CMD_ATTACH_MCAST, request);
     return verbs.command(IB_USER_VERBS_CMD_DETACH_MCAST, request);
   });
 }

@@ -56,6 +56,12 @@ Bytes take(uint8_t* part, size_t& used, size_t size) {
   return taken;
 }
 
+bool has_device(const std::string& name) {
+  const char* sysfs = getenv("SYSFS_PATH");
+  const std::string device = std::string(sysfs ? sysfs : "/sys") + "/class/infiniband/" + name;
+  return access(device.c_str(), F_OK) == 0;
+}
+
 }  // namespace
 
 void State::add_bytes(Bytes bytes) {
@@ -64,17 +70,15 @@ void State::add_bytes(Bytes bytes) {
   if (bytes.size > 0) memcpy(&words[start], bytes.data, bytes.size);
 }
 
-bool on_rxe() {
-  static const bool found = [] {
-    const char* sysfs = getenv("SYSFS_PATH");
-    const std::string device = std::string(sysfs ? sysfs : "/sys") + "/class/infiniband/rxe0";
-    return access(device.c_str(), F_OK) == 0;
-  }();
+uint32_t driver_id() {
+  static const uint32_t found = has_device("rxe0")   ? RDMA_DRIVER_RXE
+                                : has_device("siw0") ? RDMA_DRIVER_SIW
+                                                     : RDMA_DRIVER_MLX4;
   return found;
 }
 
-uint32_t driver_id() {
-  return on_rxe() ? RDMA_DRIVER_RXE : RDMA_DRIVER_MLX4;
+bool on_rxe() {
+  return driver_id() == RDMA_DRIVER_RXE;
 }
 
 bool readable(int fd, int milliseconds) {
@@ -82,7 +86,8 @@ bool readable(int fd, int milliseconds) {
   return poll(&wanted, 1, milliseconds) == 1;
 }
 
-Stage::Stage(support::Route route, ModelView* model) : route_(route), model_(model) {
+Stage::Stage(support::Route route, ModelView* model, Surplus surplus)
+    : route_(route), model_(model), surplus_(surplus) {
   memset(arena().inputs, 0, kPartSize);
 }
 

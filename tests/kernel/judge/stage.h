@@ -35,13 +35,19 @@ class State {
 bool on_rxe();
 uint32_t driver_id();
 
+// What the request under test has beyond its driver's structs: room for the answer, or zeros.
+enum class Surplus { none, room, tail };
+
 class Stage {
  public:
   // `model`, if there is one, is shown every request, so that it knows the objects.
-  Stage(support::Route route, ModelView* model);
+  Stage(support::Route route, ModelView* model, Surplus surplus);
   ~Stage();
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
+
+  support::Route route() const { return route_; }
+  Surplus surplus() const { return surplus_; }
 
   Bytes input(Bytes value);
   Bytes output(size_t size);
@@ -64,6 +70,7 @@ class Stage {
  private:
   support::Route route_;
   ModelView* model_;
+  Surplus surplus_;
   size_t inputs_used_ = 0;
   size_t outputs_used_ = 0;
   size_t device_memory_used_ = 0;

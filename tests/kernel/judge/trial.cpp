@@ -56,7 +56,7 @@ std::string errno_name(int error) {
 }
 
 Outcome run_trial(const Scenario& scenario, const Trial& trial) {
-  Stage stage(scenario.route, trial.model);
+  Stage stage(scenario.route, trial.model, scenario.surplus);
   const Request request = scenario.prepare(stage);
   for (const Bytes& target : trial.targets) {
     for (size_t i = 0; i < target.size; ++i) target.data[i] = changed_byte(trial.change, target, i);

@@ -1,23 +1,10 @@
 #include "tests/kernel/judge/uverbs.h"
 
-#include <rdma/mlx4-abi.h>
-#include <rdma/rdma_user_rxe.h>
-
 #include <cstring>
 
 #include "tests/support/verbs.h"
 
 namespace judge {
-namespace {
-
-// As the provider leaves them: with the ownership bits clear, every entry would be a request.
-uint64_t empty_work_queues(Stage& stage) {
-  const uint64_t address = stage.device_memory();
-  memset(reinterpret_cast<void*>(address), 0xff, kQueueSize);
-  return address;
-}
-
-}  // namespace
 
 support::Method method_of(uint16_t object, uint16_t method) {
   return {object, method, driver_id()};
@@ -32,47 +19,37 @@ void map_address(uint8_t (&gid)[16], in_addr_t address) {
 Uverbs::Uverbs(Stage& on, Context context) : stage(on), fd(support::open_uverbs()) {
   stage.observe([descriptor = fd](State& state) { add_objects(descriptor, state); });
   if (context == without_context) return;
+  if (stage.route() == support::Route::invoke_write) {
+    start_context_by_methods();
+    return;
+  }
   async_fd = create(IB_USER_VERBS_CMD_GET_CONTEXT, ib_uverbs_get_context{},
                     sizeof(ib_uverbs_get_context_resp), DriverPart::context);
 }
 
-DriverData Uverbs::driver_data(DriverPart part) {
-  const bool rxe = on_rxe();
-  const auto memory = [&] { return stage.device_memory(); };
-  switch (part) {
-    case DriverPart::none:
-      return {};
-    case DriverPart::context:
-      return {{}, rxe ? 0 : sizeof(mlx4_ib_alloc_ucontext_resp)};
-    case DriverPart::pd:
-      return {{}, rxe ? 0 : sizeof(mlx4_ib_alloc_pd_resp)};
-    case DriverPart::cq:
-      if (rxe) return {{}, sizeof(rxe_create_cq_resp)};
-      return {stage.input(mlx4_ib_create_cq{memory(), memory()}), sizeof(mlx4_ib_create_cq_resp)};
-    case DriverPart::resize_cq:
-      if (rxe) return {{}, sizeof(rxe_resize_cq_resp)};
-      return {stage.input(mlx4_ib_resize_cq{memory()})};
-    case DriverPart::qp:
-    case DriverPart::qp_on_srq:
-      if (rxe) return {{}, sizeof(rxe_create_qp_resp)};
-      return {stage.input(mlx4_ib_create_qp{.buf_addr = empty_work_queues(stage),
-                                            .db_addr = part == DriverPart::qp ? memory() : 0,
-                                            .log_sq_bb_count = 6,
-                                            .log_sq_stride = 7})};
-    case DriverPart::srq:
-      if (rxe) return {{}, sizeof(rxe_create_srq_resp)};
-      return {stage.input(mlx4_ib_create_srq{memory(), memory()}), sizeof(mlx4_ib_create_srq_resp)};
-    case DriverPart::modify_srq:
-      if (!rxe) return {};
-      return {stage.input(rxe_modify_srq_cmd{stage.output(sizeof(mminfo)).address()})};
-    case DriverPart::ah:
-      return {{}, rxe ? sizeof(rxe_create_ah_resp) : 0};
-  }
-  return {};
+// As libibverbs does. Only so does the model hear what the core supports.
+void Uverbs::start_context_by_methods() {
+  support::Method context = method_of(UVERBS_OBJECT_DEVICE, UVERBS_METHOD_GET_CONTEXT);
+  context.out(UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT, stage.output(sizeof(uint64_t)));
+  stage.run(method_with(context, driver_data(stage, DriverPart::context, Surplus::none)));
+
+  support::Method events = method_of(UVERBS_OBJECT_ASYNC_EVENT, UVERBS_METHOD_ASYNC_EVENT_ALLOC);
+  events.object(UVERBS_ATTR_ASYNC_EVENT_ALLOC_FD_HANDLE);
+  const Request request = stage.request(fd, events);
+  stage.run(request);
+  async_fd = as<ib_uverbs_attr>(request.frame.from(sizeof(ib_uverbs_ioctl_hdr))).data;
 }
 
 Request Uverbs::command(uint32_t opcode, Bytes body, size_t response_size, DriverPart part) {
-  const DriverData driver = driver_data(part);
+  return command_with(opcode, body, response_size, driver_data(stage, part, stage.surplus()));
+}
+
+void Uverbs::run(uint32_t opcode, Bytes body, size_t response_size, DriverPart part) {
+  stage.run(command_with(opcode, body, response_size, driver_data(stage, part, Surplus::none)));
+}
+
+Request Uverbs::command_with(uint32_t opcode, Bytes body, size_t response_size,
+                             const DriverData& driver) {
   const Bytes output = stage.output(response_size + driver.response_size);
   response = output.first(response_size);
   driver_response = output.from(response_size);
@@ -83,7 +60,10 @@ Request Uverbs::command(uint32_t opcode, Bytes body, size_t response_size, Drive
 }
 
 Request Uverbs::method(support::Method& call, DriverPart part) {
-  const DriverData driver = driver_data(part);
+  return method_with(call, driver_data(stage, part, stage.surplus()));
+}
+
+Request Uverbs::method_with(support::Method& call, const DriverData& driver) {
   if (driver.request.size > 0) call.in(UVERBS_ATTR_UHW_IN, driver.request);
   if (driver.response_size > 0) call.out(UVERBS_ATTR_UHW_OUT, stage.output(driver.response_size));
   return stage.request(fd, call);
@@ -91,7 +71,7 @@ Request Uverbs::method(support::Method& call, DriverPart part) {
 
 // Every such response starts with the handle.
 uint32_t Uverbs::create(uint32_t opcode, Bytes body, size_t response_size, DriverPart part) {
-  stage.run(command(opcode, body, response_size, part));
+  run(opcode, body, response_size, part);
   return as<uint32_t>(response);
 }
 
@@ -121,9 +101,9 @@ ib_uverbs_create_ah Uverbs::ah_request() {
   ib_uverbs_create_ah request = {.user_handle = kCookie, .pd_handle = pd()};
   request.attr.is_global = 1;
   request.attr.port_num = support::kPort;
-  request.attr.grh.sgid_index = support::gid_index();
+  request.attr.grh.sgid_index = gid_index();
   request.attr.grh.hop_limit = 64;
-  map_address(request.attr.grh.dgid, support::local_address().sin_addr.s_addr);
+  map_address(request.attr.grh.dgid, inet_addr(port_ipv4()));
   return request;
 }
 
@@ -146,9 +126,9 @@ ib_uverbs_modify_qp Uverbs::transition(uint32_t qp, ibv_qp_type type, ibv_qp_sta
                                  .rnr_retry = 5};
   request.dest.is_global = 1;
   request.dest.port_num = support::kPort;
-  request.dest.sgid_index = support::gid_index();
+  request.dest.sgid_index = gid_index();
   request.dest.hop_limit = 64;
-  map_address(request.dest.dgid, support::local_address().sin_addr.s_addr);
+  map_address(request.dest.dgid, inet_addr(port_ipv4()));
 
   const bool datagram = type == IBV_QPT_UD;
   const bool reliable = type == IBV_QPT_RC;
@@ -174,7 +154,7 @@ uint32_t Uverbs::new_pd() {
 
 uint32_t Uverbs::new_mr() {
   return create(IB_USER_VERBS_CMD_REG_MR, mr_request(), sizeof(ib_uverbs_reg_mr_resp),
-                DriverPart::none);
+                DriverPart::mr);
 }
 
 uint32_t Uverbs::new_mw() {
@@ -215,8 +195,8 @@ uint32_t Uverbs::new_qp(const ib_uverbs_create_qp& request, ibv_qp_state state) 
   qp_driver_response = driver_response;
   for (const ibv_qp_state next : {IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS}) {
     if (next > state) break;
-    stage.run(command(IB_USER_VERBS_CMD_MODIFY_QP,
-                      transition(qp, static_cast<ibv_qp_type>(request.qp_type), next)));
+    run(IB_USER_VERBS_CMD_MODIFY_QP,
+        transition(qp, static_cast<ibv_qp_type>(request.qp_type), next));
   }
   return qp;
 }

@@ -1,10 +1,11 @@
-// Requests and live objects on one uverbs descriptor, with the driver data of rxe or mlx4.
+// Requests and live objects on one uverbs descriptor.
 #pragma once
 
 #include <infiniband/verbs.h>
 #include <netinet/in.h>
 
-#include "tests/kernel/judge/stage.h"
+#include "tests/kernel/judge/driver_data.h"
+#include "tests/kernel/judge/port.h"
 
 namespace judge {
 
@@ -16,14 +17,6 @@ constexpr uint32_t kGroup = 0xe9fc0001;  // 233.252.0.1, reserved for documentat
 constexpr uint32_t kRegionLength = 8192;
 constexpr uint32_t kRemoteAccess = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE;
 
-// The commands that carry driver data on one device or both.
-enum class DriverPart { none, context, pd, cq, resize_cq, qp, qp_on_srq, srq, modify_srq, ah };
-
-struct DriverData {
-  Bytes request;
-  size_t response_size = 0;
-};
-
 class Uverbs {
  public:
   enum Context { with_context, without_context };
@@ -33,6 +26,10 @@ class Uverbs {
   Request command(uint32_t opcode, Bytes body, size_t response_size = 0,
                   DriverPart part = DriverPart::none);
   Request method(support::Method& call, DriverPart part = DriverPart::none);
+
+  // A command for setting up: it gets no surplus, and a refusal fails the case.
+  void run(uint32_t opcode, Bytes body, size_t response_size = 0,
+           DriverPart part = DriverPart::none);
 
   // Valid requests, for the scenarios to vary.
   ib_uverbs_reg_mr mr_request();
@@ -62,7 +59,9 @@ class Uverbs {
   Bytes qp_driver_response;  // Of the last new_qp().
 
  private:
-  DriverData driver_data(DriverPart part);
+  void start_context_by_methods();
+  Request command_with(uint32_t opcode, Bytes body, size_t response_size, const DriverData& driver);
+  Request method_with(support::Method& call, const DriverData& driver);
   uint32_t create(uint32_t opcode, Bytes body, size_t response_size, DriverPart part);
 
   static constexpr uint32_t kNotYet = ~0U;

@@ -1,6 +1,6 @@
 """Boots the guest, runs one command there and exits with its status.
 
-    PYTHONPATH=tests python3 -m kernel.vm ibv_devinfo
+    PYTHONPATH=tests python3 -m kernel.vm [--siw] ibv_devinfo
 """
 
 import sys
@@ -11,12 +11,13 @@ GUEST_FAILED = 125
 
 
 def main(command: list[str]) -> int:
+    driver, command = ("siw", command[1:]) if command[:1] == ["--siw"] else ("rxe", command)
     problem = why_unavailable() if command else __doc__
     if problem:
         print(problem, file=sys.stderr)
         return GUEST_FAILED
     try:
-        with Guest() as guest:
+        with Guest() as guest, guest.using(driver):
             result = guest.run(command)
     except GuestError as error:
         print(error, file=sys.stderr)

@@ -1,10 +1,11 @@
-"""Debian's Linux 6.12 with Soft-RoCE, in QEMU: software emulation, one CPU, no network device.
+"""Debian's Linux with software RDMA drivers, in QEMU: emulation, one CPU, no network device.
 
     with Guest() as guest:
         result = guest.run(["ibv_devinfo"])
 
 The guest sees this machine's files read-only. It may write to $TMPDIR, and to `guest.shared`,
-which has the same path on both sides. Its device is rxe0, and ADDRESS is the port's GID 1.
+which has the same path on both sides. Its one device is rxe0, and ADDRESS is the port's GID 1.
+Inside `with guest.using("siw")` the device is siw0 instead, at the same address.
 """
 
 import os
@@ -14,7 +15,8 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from support.paths import BUILD, SOURCE
@@ -22,7 +24,10 @@ from support.paths import BUILD, SOURCE
 ADDRESS = "192.0.2.1"
 IPV6_ADDRESS = "2001:db8::1"
 GID_INDEX = 1
+MODULES = {"rxe": "rdma_rxe", "siw": "siw"}
+DRIVERS = tuple(MODULES)
 KERNEL = Path(os.environ.get("UVERBSCHECK_KERNEL", BUILD / "downloads/kernel")).resolve()
+PROVISION = SOURCE / "tests/kernel/vm/provision"
 
 QEMU = "qemu-system-x86_64"
 BOOT_SECONDS = 300
@@ -36,7 +41,7 @@ class GuestError(Exception):
 def why_unavailable() -> str | None:
     """What keeps the guest from running here, if anything."""
     if not (KERNEL / "version").exists():
-        return f"no kernel for the guest: run {SOURCE}/tests/kernel/vm/provision {KERNEL}"
+        return f"no kernel for the guest: run {PROVISION} {KERNEL}"
     if platform.machine() != "x86_64":
         return "the guest runs this machine's programs, and this machine is not x86-64"
     for program, package in (QEMU, "qemu-system-x86"), ("rdma", "iproute2"):
@@ -50,6 +55,14 @@ def why_unavailable() -> str | None:
     return None
 
 
+def release() -> str:
+    return (KERNEL / "version").read_text().strip()
+
+
+def is_newer_than_6_12() -> bool:
+    return (KERNEL / "version").exists() and not release().startswith("6.12.")
+
+
 def _export(tag: str, path: Path, *options: str) -> list[str]:
     escaped = str(path).replace(",", ",,")
     return ["-virtfs", ",".join([f"local,mount_tag={tag},path={escaped}",
@@ -61,6 +74,7 @@ class Guest:
 
     def __init__(self) -> None:
         self.shared = Path(tempfile.mkdtemp(prefix="uverbscheck-guest-")).resolve()
+        self.driver = "rxe"
         self._jobs = 0
         self._console = self.shared / "console"
         shutil.copy(Path(__file__).with_name("serve"), self.shared)
@@ -104,6 +118,31 @@ class Guest:
         status = int(self._receive(timeout + GRACE_SECONDS))
         stdout, stderr = ((job / name).read_text(errors="replace") for name in ("stdout", "stderr"))
         return subprocess.CompletedProcess(list(command), status, stdout, stderr)
+
+    @property
+    def gid_index(self) -> int:
+        return GID_INDEX if self.driver == "rxe" else 0
+
+    @contextmanager
+    def using(self, driver: str) -> Iterator["Guest"]:
+        """Puts a device of one of DRIVERS in place of the present one, for a while."""
+        before = self.driver
+        try:
+            self._change_driver(driver)
+            yield self
+        finally:
+            self._change_driver(before)
+
+    def _change_driver(self, driver: str) -> None:
+        if driver == self.driver:
+            return
+        if self.run(["test", "-d", f"/sys/module/{MODULES[driver]}"]).returncode != 0:
+            raise GuestError(f"this kernel has no {driver}: run {PROVISION} {KERNEL}")
+        changed = self.run(["sh", "-c", f"rdma link delete {self.driver}0 && "
+                                        f"rdma link add {driver}0 type {driver} netdev rdma0"])
+        if changed.returncode != 0:
+            raise GuestError(f"no {driver} device: {changed.stderr}{self.console()[-4000:]}")
+        self.driver = driver
 
     def console(self) -> str:
         """The kernel's warnings and errors so far."""
