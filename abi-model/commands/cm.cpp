@@ -25,9 +25,6 @@ constexpr Member kPrivateData = bytes("private_data", 256).up_to("private_data_l
 constexpr Condition kDatagram = is(Var::SubjectQpType, kQpType("UD"));
 constexpr Condition kValid = nonzero("valid");
 
-// cma_connect_iw and cma_accept_iw take only the QP, the depths and the private data.
-constexpr Exceptions kNotOnIwarp{.only_if = !given(Var::OverIwarp)};
-
 constexpr Layout kConnectParam{"rdma_ucm_conn_param", {
     u32("qp_num").when(!kDatagram), u32("qkey").hex().unread(), kPrivateData,
     u8("private_data_len"), u8("srq").when(!kDatagram).except(kNotOnIwarp),

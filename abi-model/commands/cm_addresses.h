@@ -33,6 +33,9 @@ constexpr Member scope_id(Purpose purpose) {
   return scoped.when(!nonzero(Var::SourceFamily) && !given(Var::BoundFamily)).in("cma_bind_addr");
 }
 
+// cma_connect_iw and cma_accept_iw take only the QP, the depths and the private data.
+inline constexpr Exceptions kNotOnIwarp{.only_if = !given(Var::OverIwarp)};
+
 // clang-format off
 template <Purpose kFor>
 constexpr Layout kSockaddrIn{nullptr, {

@@ -43,15 +43,19 @@ constexpr Member kPrivateLength =
 constexpr Member depth(const char* name, const char* fields) {
   return u8(name).sent_as(fields).when(kConnected).tested(Branching::EvenIfUnused);
 }
-constexpr Member kRetries = u8("retry_count").when(kConnected).copied();
+constexpr Member ib_only(const char* name) {
+  return u8(name).when(kConnected).except(kNotOnIwarp).copied();
+}
+constexpr Member kRetries = ib_only("retry_count");
 
 template <bool kAccepts>
 constexpr Layout kConnParam{"rdma_conn_param", {
     kPrivateData, kPrivateLength,
     depth("responder_resources", "responder_resources max_dest_rd_atomic"),
     depth("initiator_depth", "initiator_depth max_rd_atomic"),
-    u8("flow_control").when(kConnected).copied(), kAccepts ? kRetries.unread() : kRetries,
-    u8("rnr_retry_count").when(kConnected).copied(), u8("srq").when(kOwnQp && kConnected).copied(),
+    ib_only("flow_control"), kAccepts ? kRetries.unread() : kRetries,
+    ib_only("rnr_retry_count"),
+    u8("srq").when(kOwnQp && kConnected).except(kNotOnIwarp).copied(),
     padding(1), u32("qp_num").when(kAccepts ? kOwnQp : kOwnQp && kConnected).copied(), padding(4)}};
 
 constexpr Symbols kLevel{"RDMA_OPTION_", Symbols::Values, {{"ID", 0}, {"IB", 1}}};

@@ -38,7 +38,7 @@ Place open(const Place& outer, const Member& member, Range bytes) {
 
 bool is_fact(Var var) {
   return var == Var::LinkLayer || var == Var::SubjectQpType || var == Var::BoundFamily ||
-         var == Var::IdHasQp || var == Var::IovaIsAddress;
+         var == Var::IdHasQp || var == Var::IovaIsAddress || var == Var::OverIwarp;
 }
 
 bool depends_on_link(const Condition& condition) {
@@ -65,9 +65,10 @@ class InputWalk {
       const bool unused = member.use == Use::Unread || member.use == Use::Cookie;
       const bool tested = member.branching == Branching::EvenIfUnused;
       if ((unused && !tested) || (!member.tracked && caller_.is_sound(bytes))) continue;
-      if (!unused && holds(member.condition, place, latest)) {
+      const bool excepted = member.exceptions && !holds(member.exceptions->only_if, place, latest);
+      if (!unused && !excepted && holds(member.condition, place, latest)) {
         visit(open(place, member, bytes));
-      } else if (tested || depends_on_link(member.condition)) {
+      } else if (tested || excepted || depends_on_link(member.condition)) {
         leaf(open(place, member, bytes), tested ? Standing::OnlyTested : Standing::Spared);
       }
     }

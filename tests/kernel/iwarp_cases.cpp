@@ -137,6 +137,23 @@ CASE(unset_retry_count_is_silent) {
   const Connection connection(parameters);
 }
 
+// No command moves the client's QP beyond INIT.
+CASE(freeing_a_receive_is_named_only_while_connected) {
+  const Connection connection;
+  const auto post_receive = [](rdma_cm_id* id) {
+    void* room = malloc(16);
+    CHECK_EQ(rdma_post_recv(id, nullptr, room, 16, rdma_reg_msgs(id, room, 16)), 0);
+    return room;
+  };
+  void* servers = post_receive(connection.server);
+  free(post_receive(connection.client));
+  CHECK_EQ(error_count(), 1);
+  expect_error("Freeing of the buffer of a request in flight");
+  CHECK_EQ(rdma_disconnect(connection.server), 0);
+  free(servers);
+  CHECK_EQ(error_count(), 1);
+}
+
 CASE(unset_stag_key_is_named) {
   siw_ureq_reg_mr request = {};
   poison(request.stag_key);

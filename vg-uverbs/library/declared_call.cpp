@@ -91,6 +91,10 @@ ULong fact_about(const LibraryCall& call, Var fact, UInt port) {
   if (receiver == Receiver::Qp && fact == Var::SubjectQpType) return RECEIVERS(ibv_qp, qp_type);
   if (receiver != Receiver::CmId) return 0;
   if (fact == Var::SubjectQpType) return RECEIVERS(rdma_cm_id, qp_type);
+  if (fact == Var::OverIwarp) {
+    const File* file = file_of_receiver(call);
+    return file && file->is_iwarp;
+  }
   if (fact == Var::BoundFamily) return RECEIVERS(rdma_cm_id, route.addr.src_addr.sa_family);
   return fact == Var::IdHasQp ? load(call.arguments[0] + offsetof(rdma_cm_id, qp), sizeof(Addr))
                               : 0;
