@@ -217,8 +217,9 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/rules/withheld_pages.h
 libexec_uverbscheck_uverbscheck_amd64_linux_CPPFLAGS = $(valgrind_cppflags) $(IBVERBS_CFLAGS) \
   -DBUILT_FOR_VALGRIND='"$(VALGRIND_VERSION)"' -DPLATFORM='"$(VALGRIND_PLATFORM)"'
+# Valgrind loads unwind tables at every start too. A panic's stack goes by frame pointers instead.
 libexec_uverbscheck_uverbscheck_amd64_linux_CXXFLAGS = $(AM_CXXFLAGS) $(valgrind_flags) \
-  $(no_cxx_runtime) -fno-pie
+  $(no_cxx_runtime) -fno-pie -fno-asynchronous-unwind-tables -fno-omit-frame-pointer
 # Valgrind loads its own tool's line numbers at every start, which would cost 1.5 MB. Symbols stay.
 libexec_uverbscheck_uverbscheck_amd64_linux_LINK = $(CC) -o $@ -static -no-pie -nodefaultlibs \
   -Wl,--strip-debug -nostartfiles -u _start -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
