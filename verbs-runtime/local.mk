@@ -26,6 +26,7 @@ bin_uverbs_run_SOURCES = verbs-runtime/launcher/main.cpp \
   verbs-runtime/launcher/process_memory.cpp verbs-runtime/launcher/process_memory.h \
   verbs-runtime/launcher/spawn.cpp verbs-runtime/launcher/spawn.h \
   verbs-runtime/launcher/supervisor.cpp verbs-runtime/launcher/supervisor.h \
+  verbs-runtime/launcher/temporary_directory.cpp verbs-runtime/launcher/temporary_directory.h \
   verbs-runtime/launcher/trapped_call.cpp verbs-runtime/launcher/trapped_call.h
 bin_uverbs_run_CPPFLAGS = $(AM_CPPFLAGS) -DUVERBSCHECK_TOOL_DIR='"$(pkglibexecdir)"'
 bin_uverbs_run_CXXFLAGS = $(RUNTIME_CXXFLAGS)

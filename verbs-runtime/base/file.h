@@ -33,6 +33,8 @@ class Caller {
   virtual std::shared_ptr<File> file(int fd) = 0;
   // Lets a write() succeed now. False if the caller has gone and will not see the result.
   virtual bool complete() = 0;
+  // How many bytes its process may pin, if there is a limit.
+  virtual std::optional<uint64_t> memlock() const { return std::nullopt; }
 };
 
 // A node in /dev/infiniband.

@@ -54,7 +54,7 @@ class Channel : public File {
 
   Registry& registry_;
   Pipe pipe_;
-  Refusals refusals_{registry_.explainer};
+  Refusals refusals_{registry_.fabric};
   uint32_t process_ = 0;
   Events events_;
   std::map<uint32_t, std::unique_ptr<Id>> ids_;

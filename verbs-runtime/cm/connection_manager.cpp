@@ -2,12 +2,13 @@
 #include "verbs-runtime/cm/connection_manager.h"
 
 #include "verbs-runtime/cm/channel.h"
+#include "verbs-runtime/device/fabric.h"
 
 namespace runtime {
 
-ConnectionManager::ConnectionManager(FileTable& files, Port& port, ListenObserver observer,
-                                     Explainer* explainer)
-    : state_(new State{files, port, explainer, cm::Services(std::move(observer))}) {}
+ConnectionManager::ConnectionManager(FileTable& files, Fabric& fabric, ListenObserver observer)
+    : state_(new State{files, fabric, fabric.topology.devices[0].ports[0], fabric.explainer,
+                       cm::Services(std::move(observer))}) {}
 
 ConnectionManager::~ConnectionManager() = default;
 

@@ -11,13 +11,15 @@
 
 namespace runtime {
 
+class Fabric;
+
 class ConnectionManager {
  public:
   // Hears when a port gets its first listener, and when it loses its last.
   using ListenObserver = std::function<void(uint16_t port, bool listening)>;
 
-  // The table must be cleared before this object goes. `explainer` may be null.
-  ConnectionManager(FileTable& files, Port& port, ListenObserver observer, Explainer* explainer);
+  // The table must be cleared before this object goes.
+  ConnectionManager(FileTable& files, Fabric& fabric, ListenObserver observer);
   ~ConnectionManager();
 
   // Adds a new open file to the table, and returns the client's stand-in for it.

@@ -17,6 +17,7 @@ constexpr uint32_t kMaxCmIds = 65536;
 
 struct ConnectionManager::State {
   FileTable& files;
+  Fabric& fabric;
   Port& port;
   Explainer* explainer;
   cm::Services services;

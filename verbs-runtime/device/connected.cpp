@@ -16,8 +16,9 @@ uint32_t packets_in(uint32_t length, uint32_t mtu) {
 // Why a packet would be dropped, or its acknowledgement would go astray.
 std::optional<Reason> why_unanswered(const Qp& qp, const Qp* peer) {
   const ib_uverbs_modify_qp& own = qp.attributes;
-  if (auto lost =
-          qp.fabric.misaddressed(own.dest.dlid, own.dest.is_global, Gid::from(own.dest.dgid)))
+  if (auto lost = qp.fabric.topology.why_unreachable(qp.port(), own.dest.dlid, own.dest.is_global,
+                                                     Gid::from(own.dest.dgid),
+                                                     peer ? &peer->port() : nullptr))
     return lost;
   if (auto deaf = why_deaf(peer, qp, own.dest_qp_num, "dest_qp_num")) return deaf;
   if (!peer->send_ring->memory().alive())
@@ -37,7 +38,7 @@ std::optional<Reason> why_unanswered(const Qp& qp, const Qp* peer) {
 
 wire::Message message_from(const Qp& qp) {
   const ib_uverbs_qp_dest& path = qp.attributes.dest;
-  const Gid source = GidTable(qp.fabric.port).entry(path.sgid_index).gid;
+  const Gid source = GidTable(qp.port()).entry(path.sgid_index).gid;
   return {.transport = qp.type() == IB_UVERBS_QPT_RC ? wire::Transport::kRc : wire::Transport::kUc,
           .source = source,
           .destination = path.is_global ? Gid::from(path.dgid) : source,

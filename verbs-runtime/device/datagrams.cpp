@@ -14,10 +14,10 @@ constexpr Wording<1> kDropped = "A datagram from {} was dropped";
 
 Outcome check_address(const Qp& qp, const DatagramAddress& address) {
   constexpr Status kFailed = Status::kLocalOperation;
-  const GidTable gids(qp.fabric.port);
+  const GidTable gids(qp.port());
   if (address.pd_number != qp.setup.pd->number)
     return {kFailed, "wr.ud.ah is not an AH of the QP's PD"};
-  if (!address.global && qp.fabric.port.is_roce())
+  if (!address.global && qp.port().is_roce())
     return {kFailed, "The AH's ah_attr.is_global is 0, and RoCE needs a GRH"};
   if (address.global && gids.entry(address.gid_index).empty()) {
     return {kFailed, "The AH's ah_attr.grh.sgid_index is {}, and the port has no GID there",
@@ -41,11 +41,14 @@ std::vector<Qp*> members_for(const Qp& sender, const Gid& group, bool global) {
 std::vector<Qp*> addressees(const Qp& sender, const wire::Message& message,
                             const DatagramAddress& address) {
   if (address.qpn == kMulticastQpn) return members_for(sender, message.destination, address.global);
-  if (const auto lost = sender.fabric.misaddressed(address.dlid, address.global, address.dgid)) {
+  Qp* receiver = sender.fabric.qps.find(address.qpn);
+  if (const auto lost = sender.fabric.topology.why_unreachable(
+          sender.port(), address.dlid, address.global, address.dgid,
+          receiver ? &receiver->port() : nullptr)) {
     sender.tell(kDropped, *lost);
     return {};
   }
-  return {sender.fabric.qps.find(address.qpn)};
+  return {receiver};
 }
 
 // `receiver` is null if no QP has the number.
@@ -72,8 +75,8 @@ Outcome deliver(const Qp& sender, Qp* receiver, const WorkRequest& request, uint
 
 Outcome send_datagram(Qp& qp, const WorkRequest& request) {
   const DatagramAddress& address = request.datagram;
-  const GidTable gids(qp.fabric.port);
-  const bool roce = qp.fabric.port.is_roce(), global = address.global;
+  const GidTable gids(qp.port());
+  const bool roce = qp.port().is_roce(), global = address.global;
   const PortAddress source = gids.entry(global ? address.gid_index : 0);
   if (Outcome checked = check_address(qp, address); !checked.ok()) return checked;
   if (request.length > kPortMtu)

@@ -45,14 +45,6 @@ void Fabric::catch_up() {
   for (int round = 0; round < kRounds && run_turns(); ++round) continue;
 }
 
-std::optional<Reason> Fabric::misaddressed(uint16_t dlid, bool global, const Gid& dgid) const {
-  if (!port.is_roce() && dlid != kLid)
-    return Reason("ah_attr.dlid is {}, and the fabric's one port has LID {}", dlid, kLid);
-  if (global && port.index_of(dgid) < 0)
-    return Reason("ah_attr.grh.dgid is {}, and the fabric's one port has no such GID", dgid);
-  return std::nullopt;
-}
-
 void Fabric::show(const wire::Message& message) {
   wire::for_each_frame(message, [this](Bytes frame) { show(frame, {own_bytes(frame)}); });
 }
@@ -60,12 +52,6 @@ void Fabric::show(const wire::Message& message) {
 void Fabric::show(Bytes frame, const Spans& data) {
   if (capture) capture(frame);
   steering.sniff(data);
-}
-
-void Fabric::broadcast(AsyncEvent event) {
-  for (const std::weak_ptr<EventFile>& entry : async_files) {
-    if (const std::shared_ptr<EventFile> file = entry.lock()) file->post(nullptr, kPort, event);
-  }
 }
 
 }  // namespace runtime

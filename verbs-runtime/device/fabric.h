@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The one device that all clients share, and the order in which it serves them.
+// The objects of all devices and clients, and the order in which they are served.
 #pragma once
 
 #include <deque>
 
 #include "verbs-runtime/base/explainer.h"
+#include "verbs-runtime/device/command_faults.h"
 #include "verbs-runtime/device/cq.h"
 #include "verbs-runtime/device/gid_table.h"
 #include "verbs-runtime/device/keys.h"
 #include "verbs-runtime/device/srq.h"
 #include "verbs-runtime/device/steering.h"
+#include "verbs-runtime/device/topology.h"
 #include "verbs-runtime/wire/roce.h"
 
 namespace runtime {
 
 class Fabric {
  public:
-  Fabric(EventLoop& event_loop, Port& own_port) : loop(event_loop), port(own_port) {}
+  explicit Fabric(Topology& own_topology) : loop(own_topology.loop), topology(own_topology) {}
 
   // Gives each QP with work one turn. False if none had any.
   bool step(Nanoseconds time);
@@ -29,9 +31,6 @@ class Fabric {
   void publish_later(Cq& cq) { unpublished_.push_back(&cq); }
   void publish();
 
-  // Why a packet with this address reaches no port, if it does not.
-  std::optional<Reason> misaddressed(uint16_t dlid, bool global, const Gid& dgid) const;
-
   // Unless the client has ended: all its queues fail then, and it is none the worse.
   void tell(Memory& client, const Incident& incident) const {
     if (explainer && client.alive_now()) explainer->tell(incident);
@@ -43,12 +42,10 @@ class Fabric {
   // `data` is where the frame's bytes come from.
   void show(Bytes frame, const Spans& data);
 
-  // An event of the port, for every client.
-  void broadcast(AsyncEvent event);
-
   EventLoop& loop;
-  Port& port;
-  const Limits& limits = port.adapter.limits;
+  Topology& topology;
+  const Limits& limits = topology.shape.adapter->limits;
+  CommandFaults command_faults;
   std::function<void(Bytes)> capture;
   Explainer* explainer = nullptr;
   Numbered<Pd> pds{limits.pds, "PDs (max_pd)"};
@@ -60,7 +57,6 @@ class Fabric {
   std::set<Doorbells*> doorbells;
   // QPs in the error state. Posting a receive rings no bell, so these are polled.
   std::set<Qp*> flushing;
-  std::vector<std::weak_ptr<EventFile>> async_files;
 
  private:
   bool run_turns();

@@ -2,6 +2,7 @@
 #include "verbs-runtime/device/keys.h"
 
 #include "verbs-runtime/device/names.h"
+#include "verbs-runtime/device/pinning.h"
 
 namespace runtime {
 

@@ -1,10 +1,14 @@
 runtime_sources += \
   verbs-runtime/device/adapter.h \
   verbs-runtime/device/atomics.cpp verbs-runtime/device/atomics.h \
+  verbs-runtime/device/cable.h \
   verbs-runtime/device/carrying.cpp verbs-runtime/device/carrying.h \
+  verbs-runtime/device/command_faults.h \
   verbs-runtime/device/connected.cpp \
+  verbs-runtime/device/counters.h \
   verbs-runtime/device/cq.cpp verbs-runtime/device/cq.h \
   verbs-runtime/device/datagrams.cpp \
+  verbs-runtime/device/device.cpp verbs-runtime/device/device.h \
   verbs-runtime/device/doorbells.cpp verbs-runtime/device/doorbells.h \
   verbs-runtime/device/event_file.cpp verbs-runtime/device/event_file.h \
   verbs-runtime/device/fabric.cpp verbs-runtime/device/fabric.h \
@@ -16,6 +20,7 @@ runtime_sources += \
   verbs-runtime/device/names.cpp verbs-runtime/device/names.h \
   verbs-runtime/device/object.h \
   verbs-runtime/device/outcome.h \
+  verbs-runtime/device/pinning.cpp verbs-runtime/device/pinning.h \
   verbs-runtime/device/port.cpp verbs-runtime/device/port.h \
   verbs-runtime/device/qp.cpp verbs-runtime/device/qp.h \
   verbs-runtime/device/qp_attributes.cpp verbs-runtime/device/qp_attributes.h \
@@ -28,6 +33,7 @@ runtime_sources += \
   verbs-runtime/device/spans.cpp verbs-runtime/device/spans.h \
   verbs-runtime/device/srq.cpp verbs-runtime/device/srq.h \
   verbs-runtime/device/steering.cpp verbs-runtime/device/steering.h \
+  verbs-runtime/device/topology.cpp verbs-runtime/device/topology.h \
   verbs-runtime/device/transports.h \
   verbs-runtime/device/work.h \
   verbs-runtime/device/work_request.cpp verbs-runtime/device/work_request.h

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "verbs-runtime/base/error.h"
+#include "verbs-runtime/device/topology.h"
 
 namespace runtime {
 
@@ -49,8 +49,10 @@ Port::Socket Port::connect() {
   return socket;
 }
 
-Port::Port(EventLoop& loop, const Adapter& own_adapter, Link link)
-    : adapter(own_adapter),
+Port::Port(EventLoop& loop, Device& owner, uint8_t own_number, Link link)
+    : device(owner),
+      adapter(owner.adapter),
+      number(own_number),
       loop_(loop),
       link_(link),
       queries_(connect()),
@@ -103,7 +105,9 @@ void Port::refresh() {
     const auto vacant = std::find(addresses_.begin(), addresses_.end(), PortAddress{});
     if (vacant != addresses_.end() && !contains(addresses_, address)) *vacant = address;
   }
-  if (addresses_ != before && is_roce() && on_change) on_change();
+  if (addresses_ == before || !is_roce()) return;
+  if (device.topology.on_change) device.topology.on_change(*this);
+  device.broadcast(kGidChange, number);
 }
 
 const Gid* Port::gid(uint32_t index) const {

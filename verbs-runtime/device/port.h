@@ -8,11 +8,15 @@
 #include "verbs-runtime/base/error.h"
 #include "verbs-runtime/base/event_loop.h"
 #include "verbs-runtime/device/adapter.h"
+#include "verbs-runtime/device/cable.h"
+#include "verbs-runtime/device/counters.h"
 #include "verbs-runtime/wire/addresses.h"
 
 struct nl_sock;
 
 namespace runtime {
+
+class Device;
 
 enum class Link { kRoce, kInfiniband };
 
@@ -35,10 +39,13 @@ struct PortAddress {
 
 class Port {
  public:
-  Port(EventLoop& loop, const Adapter& own_adapter, Link link);
+  Port(EventLoop& loop, Device& owner, uint8_t own_number, Link link);
   ~Port();
 
   bool is_roce() const { return link_ == Link::kRoce; }
+  // 0 on RoCE.
+  uint16_t lid() const { return is_roce() ? 0 : kLid; }
+  bool is_up() const { return up_; }
 
   // As many entries as the limits say. An address keeps its index for as long as the machine has
   // it.
@@ -63,8 +70,11 @@ class Port {
   // Why resolve() gave this error.
   static Reason why_unresolved(int error, const Gid& source, const Gid& destination);
 
+  Device& device;
   const Adapter& adapter;
-  std::function<void()> on_change;
+  const uint8_t number;
+  Cable cable;
+  Counters counters;
 
  private:
   using Socket = std::unique_ptr<nl_sock, void (*)(nl_sock*)>;
@@ -75,6 +85,7 @@ class Port {
 
   EventLoop& loop_;
   Link link_;
+  bool up_ = true;
   Socket queries_, notices_;
   std::vector<PortAddress> addresses_, ib_gids_;
 };

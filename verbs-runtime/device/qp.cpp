@@ -11,9 +11,10 @@ std::string to_text(const PeerName& name) {
                               : Reason("QP {x}", name.qpn));
 }
 
-Qp::Qp(Fabric& owner, std::shared_ptr<Doorbells> doorbells, const Setup& asked,
+Qp::Qp(Fabric& owner, Device& own_device, std::shared_ptr<Doorbells> doorbells, const Setup& asked,
        std::unique_ptr<SendRing> sends, std::unique_ptr<ReceiveRing> receives)
     : fabric(owner),
+      device(own_device),
       number(owner.qps, this),
       setup(asked),
       async_events(asked.async_file, asked.cookie),

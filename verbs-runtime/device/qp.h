@@ -4,6 +4,7 @@
 
 #include "verbs-runtime/base/explainer.h"
 #include "verbs-runtime/device/cq.h"
+#include "verbs-runtime/device/device.h"
 #include "verbs-runtime/device/keys.h"
 #include "verbs-runtime/device/questions.h"
 #include "verbs-runtime/device/srq.h"
@@ -47,7 +48,7 @@ class Qp : public Object {
     std::shared_ptr<EventFile> async_file;
   };
 
-  Qp(Fabric& owner, std::shared_ptr<Doorbells> doorbells, const Setup& asked,
+  Qp(Fabric& owner, Device& own_device, std::shared_ptr<Doorbells> doorbells, const Setup& asked,
      std::unique_ptr<SendRing> sends, std::unique_ptr<ReceiveRing> receives);
   ~Qp() override;
 
@@ -61,6 +62,8 @@ class Qp : public Object {
   KeyUser user() const { return {setup.pd.get(), number}; }
   ib_uverbs_qp_cap capacity() const;
   uint32_t mtu() const;
+  // The device's first until the QP is given one.
+  Port& port() const { return *device.port(std::max<uint8_t>(attributes.port_num, 1)); }
 
   QpState state() const { return state_; }
   bool can_receive() const { return state_ >= QpState::kRtr && state_ != QpState::kError; }
@@ -88,6 +91,7 @@ class Qp : public Object {
   bool flush_receives();
 
   Fabric& fabric;
+  Device& device;
   const Number<Qp> number;
   const Setup setup;
   EventSource async_events;

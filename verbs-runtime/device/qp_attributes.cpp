@@ -155,9 +155,9 @@ void check_as_core(Qp& qp, const ib_uverbs_modify_qp& request) {
           "qkey is {x}, and one with the top bit set is only for privileged programs",
           request.qkey);
   if (mask & kPath)
-    check_path(qp.fabric.port, request.dest,
+    check_path(qp.port(), request.dest,
                qp.type() == IB_UVERBS_QPT_RC || qp.type() == IB_UVERBS_QPT_UC);
-  require(!(mask & kAlternatePath) || !qp.fabric.port.is_roce(),
+  require(!(mask & kAlternatePath) || !qp.port().is_roce(),
           "attr_mask has IBV_QP_ALT_PATH, and RoCE has no alternate paths");
 }
 
@@ -170,9 +170,8 @@ void check_as_driver(const Qp& qp, const ib_uverbs_modify_qp& request, QpState n
     refuse(EINVAL, "cur_qp_state is {}, and the QP is in {}", name_of(claimed),
            name_of(qp.state()));
   check_mask(qp, mask, next);
-  require(
-      !(mask & kPortNumber) || qp.type() != IB_UVERBS_QPT_RAW_PACKET || qp.fabric.port.is_roce(),
-      "port_num names an InfiniBand port, and a raw packet QP needs Ethernet");
+  require(!(mask & kPortNumber) || qp.type() != IB_UVERBS_QPT_RAW_PACKET || qp.port().is_roce(),
+          "port_num names an InfiniBand port, and a raw packet QP needs Ethernet");
   require(!(mask & kPkey) || request.pkey_index < kPkeyTableSize,
           "pkey_index is {}, and the port's pkey_tbl_len is {}", request.pkey_index,
           kPkeyTableSize);

@@ -101,7 +101,7 @@ Outcome Qp::fill(const ReceiveRequest& request, const Spans& data, const Arrival
             .length = static_cast<uint32_t>(length),
             .immediate = arrival.immediate,
             .source_qpn = arrival.source_qpn,
-            .source_lid = fabric.port.is_roce() ? uint16_t{0} : kLid,
+            .source_lid = arrival.sender ? arrival.sender->port().lid() : uint16_t{0},
             .service_level = arrival.service_level,
             .has_grh = arrival.has_grh},
            arrival.solicited);

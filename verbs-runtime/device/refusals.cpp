@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/refusals.h"
 
+#include "verbs-runtime/device/fabric.h"
+
 namespace runtime {
 
 void Refusals::note(Caller& caller, const Refusal& refusal) {
@@ -12,10 +14,10 @@ void Refusals::note(Caller& caller, const Refusal& refusal) {
     latest_.erase(std::ranges::min_element(latest_, {},
                                            [](const auto& entry) { return entry.second.serial; }));
   }
-  if (explainer_ && !refusal.is_routine) {
-    explainer_->tell({caller.process(),
-                      Reason("{} failed with {}", verb_, ErrorName{refusal.error}), refusal.reason,
-                      refusal.detail});
+  if (fabric_.explainer && !refusal.is_routine) {
+    fabric_.explainer->tell({caller.process(),
+                             Reason("{} failed with {}", verb_, ErrorName{refusal.error}),
+                             refusal.reason, refusal.detail});
   }
 }
 

@@ -7,10 +7,11 @@
 
 namespace runtime {
 
+class Fabric;
+
 class Refusals {
  public:
-  // `explainer` may be null.
-  explicit Refusals(Explainer* explainer) : explainer_(explainer) {}
+  explicit Refusals(Fabric& fabric) : fabric_(fabric) {}
 
   // Runs one write() or ioctl(). A refusal is noted, and goes on its way.
   template <class Command>
@@ -46,7 +47,7 @@ class Refusals {
 
   void note(Caller& caller, const Refusal& refusal);
 
-  Explainer* explainer_;
+  Fabric& fabric_;
   const char* verb_ = nullptr;
   bool is_question_ = false;
   std::map<uint32_t, Latest> latest_;  // by thread

@@ -43,9 +43,4 @@ Fault copy(const Spans& from, const Spans& to);
 // Empty on a fault.
 std::vector<uint8_t> contents(const Spans& spans);
 
-// Refuses as the kernel does when it cannot pin these pages. `what` names them, and `writer` what
-// needs them to be writable, if anything does.
-void require_pinnable(Memory& memory, uint64_t address, uint64_t length, const char* what,
-                      const char* writer = nullptr);
-
 }  // namespace runtime

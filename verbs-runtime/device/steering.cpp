@@ -66,7 +66,7 @@ void Steering::join(Qp& qp, const Gid& group, uint16_t lid) {
   require(group.is_multicast(), "gid is {}, which is no multicast address", group);
   require(qp.type() == IB_UVERBS_QPT_UD, "Only a UD QP can join a multicast group, and this is {}",
           a_qp_of(qp.type()));
-  require(qp.fabric.port.is_roce() || (lid >= kFirstMulticastLid && lid != kPermissiveLid),
+  require(qp.port().is_roce() || (lid >= kFirstMulticastLid && lid != kPermissiveLid),
           "lid is {x}, and multicast LIDs run from {x} to {x}", lid, kFirstMulticastLid,
           kPermissiveLid - 1);
   require(

@@ -24,11 +24,13 @@ int attempt(Action action) {
 }  // namespace
 
 Dispatcher::Dispatcher(EventLoop& loop, int listener, const FileTable& files, const FileTree& tree,
-                       Explainer* explainer, std::function<Fd(const Node&)> open_node)
+                       Explainer* explainer, std::optional<uint64_t> memlock,
+                       std::function<Fd(const Node&)> open_node)
     : listener_(listener),
       files_(files),
       tree_(tree),
       explainer_(explainer),
+      memlock_(memlock),
       open_node_(std::move(open_node)),
       signal_check_(loop) {
   // From Linux 6.6 on, this hands the CPU straight over in both directions.
@@ -42,7 +44,7 @@ bool Dispatcher::serve_next() {
     if (errno == ENOENT || errno == EINTR) return false;
     fail_with_errno("cannot receive a trapped system call");
   }
-  TrappedCall call(listener_, notice, files_);
+  TrappedCall call(listener_, notice, files_, memlock_);
   if (call.number() != SYS_write && call.number() != SYS_ioctl) {
     const auto open = [&](const Node& node) { return open_for(call, node); };
     if (const int error = attempt([&] { serve_path_call(call, tree_, open); })) call.answer(-error);

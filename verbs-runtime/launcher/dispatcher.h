@@ -12,7 +12,8 @@ namespace runtime {
 class Dispatcher {
  public:
   Dispatcher(EventLoop& loop, int listener, const FileTable& files, const FileTree& tree,
-             Explainer* explainer, std::function<Fd(const Node&)> open_node);
+             Explainer* explainer, std::optional<uint64_t> memlock,
+             std::function<Fd(const Node&)> open_node);
 
   // Serves one call. True if it was a command to the device.
   bool serve_next();
@@ -33,6 +34,7 @@ class Dispatcher {
   const FileTable& files_;
   const FileTree& tree_;
   Explainer* explainer_;
+  std::optional<uint64_t> memlock_;
   std::function<Fd(const Node&)> open_node_;
   std::list<Sleeper> sleepers_;
   Timer signal_check_;

@@ -45,29 +45,12 @@ bool is_within(const std::string& path, std::string_view directory) {
 
 }  // namespace
 
-FileTree::FileTree(const Port& port) : port_(port) {
-  const char* temporary = std::getenv("TMPDIR");
-  const std::string parent =
-      fs::absolute(temporary && *temporary ? temporary : "/tmp").lexically_normal();
-  std::string name = parent + "/uverbs-run.XXXXXX";
-  if (!mkdtemp(name.data()))
-    fail_with_errno("cannot make a directory in " + parent + " (set TMPDIR)");
-  root_ = fs::canonical(name);
+FileTree::FileTree(Topology& topology, std::string root)
+    : port_(topology.devices[0].ports[0]), root_(std::move(root)) {
   // Readable by clients that change their user.
   const mode_t mask = umask(022);
-  try {
-    fs::permissions(root_, fs::perms{0755});
-    populate();
-  } catch (...) {
-    remove();
-    throw;
-  }
+  populate();
   umask(mask);
-}
-
-void FileTree::remove() noexcept {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
 }
 
 void FileTree::put(const std::string& path, const std::string& line) const {
@@ -122,7 +105,7 @@ void FileTree::populate() {
   put(port + "lid", formatted("0x%x", roce ? 0 : kLid));
   put(port + "lid_mask_count", "0");
   put(port + "pkeys/0", formatted("0x%04x", kDefaultPkey));
-  update_gids();
+  update(port_);
 
   put("/sys/class/infiniband_verbs/abi_version", std::to_string(IB_USER_VERBS_ABI_VERSION));
   put(verbs + "ibdev", identity.name);
@@ -138,8 +121,8 @@ void FileTree::populate() {
   for (const Node& node : {kUverbsNode, kCmNode}) put(std::string(kNodes) + node.name, "");
 }
 
-void FileTree::update_gids() {
-  const GidTable table(port_);
+void FileTree::update(const Port& port) {
+  const GidTable table(port);
   const bool first = listed_.empty();
   listed_.resize(table.size());
   for (uint32_t index = 0; index < table.size(); ++index) {
@@ -176,7 +159,7 @@ std::string FileTree::redirect(const std::string& path) const {
 }
 
 const Node* FileTree::node_at(const std::string& our_path) const {
-  for (const Node* node : {&kUverbsNode, &kCmNode}) {
+  for (const Node* node : {&port_.device.node, &kCmNode}) {
     if (our_path == root_ + kNodes + node->name) return node;
   }
   return nullptr;

@@ -3,20 +3,19 @@
 #pragma once
 
 #include "verbs-runtime/base/file.h"
-#include "verbs-runtime/device/port.h"
+#include "verbs-runtime/device/topology.h"
 
 namespace runtime {
 
 class FileTree {
  public:
-  // Makes it in $TMPDIR, and removes it again.
-  explicit FileTree(const Port& port);
+  // Fills `root`, an empty directory.
+  FileTree(Topology& topology, std::string root);
   FileTree(const FileTree&) = delete;
-  ~FileTree() { remove(); }
 
   const std::string& root() const { return root_; }
   std::string sysfs() const { return root_ + "/sys"; }
-  void update_gids();
+  void update(const Port& port);
 
   // Our file for an absolute path that belongs to RDMA devices; otherwise empty.
   std::string redirect(const std::string& path) const;
@@ -28,7 +27,6 @@ class FileTree {
   std::string port_directory() const;
   void populate();
   void put(const std::string& path, const std::string& line) const;
-  void remove() noexcept;
 
   const Port& port_;
   std::string root_;

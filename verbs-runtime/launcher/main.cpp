@@ -26,6 +26,15 @@ void declare_options(CLI::App& app, Options& options) {
       ->check(CLI::IsMember({"ioctl", "write"}));
   app.add_option("--link", options.link, "The port's link layer (default: roce)")
       ->check(CLI::IsMember({"roce", "ib"}));
+  Topology::Shape& shape = options.settings.shape;
+  app.add_option("--devices", shape.devices, "The number of devices (default: 1)")
+      ->type_name("N")
+      ->check(CLI::Range(1U, shape.kMostDevices).description(""));
+  app.add_option("--ports", shape.ports, "The number of each device's ports (default: 1)")
+      ->type_name("N")
+      ->check(CLI::Range(1U, shape.kMostPorts).description(""));
+  app.add_option("--memlock", options.settings.memlock, "Let each process pin at most BYTES")
+      ->type_name("BYTES");
   app.add_option("--pcap", options.settings.capture_file,
                  "Write the data traffic as RoCEv2 packets")
       ->type_name("FILE")
@@ -62,6 +71,7 @@ std::vector<std::string> parse(CLI::App& app, int argc, char** argv) {
 int run(int argc, char** argv) {
   Options options;
   options.settings.driver = &mlx4::driver();
+  options.settings.shape.adapter = &options.settings.driver->adapter();
   const std::string device = options.settings.driver->adapter().identity.name;
   CLI::App app("Runs COMMAND and its descendants on a software RDMA device, " + device + ".",
                "uverbs-run");
@@ -83,7 +93,7 @@ int run(int argc, char** argv) {
     return kTimedOut;
   }
   options.settings.abi = options.abi == "write" ? Abi::kWrite : Abi::kIoctl;
-  options.settings.link = options.link == "ib" ? Link::kInfiniband : Link::kRoce;
+  options.settings.shape.link = options.link == "ib" ? Link::kInfiniband : Link::kRoce;
   return supervise(options.settings);
 }
 

@@ -85,7 +85,7 @@ Target target_of(TrappedCall& call, const Shape& shape, int at_flags, const File
     path = std::string("/dev/infiniband/") + file->node()->name;
   }
   if (path[0] != '/') {
-    if (!path.ends_with(kUverbsNode.name) && !path.ends_with(kCmNode.name)) return {};
+    if (path.find("uverbs") == path.npos && !path.ends_with(kCmNode.name)) return {};
     std::error_code ignored;
     path = std::filesystem::read_symlink(
                directory == AT_FDCWD ? call.proc_path("cwd") : call.fd_path(directory), ignored) /

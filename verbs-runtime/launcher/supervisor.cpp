@@ -13,6 +13,7 @@
 #include "verbs-runtime/launcher/dispatcher.h"
 #include "verbs-runtime/launcher/family.h"
 #include "verbs-runtime/launcher/listeners.h"
+#include "verbs-runtime/launcher/temporary_directory.h"
 #include "verbs-runtime/wire/capture.h"
 
 namespace runtime {
@@ -111,14 +112,15 @@ int supervise(const Settings& settings) {
   std::optional<wire::Capture> capture;
   if (!settings.capture_file.empty()) capture.emplace(settings.capture_file);
   const sigset_t original_mask = block_forwarded_signals();
+  const TemporaryDirectory directory;
   EventLoop loop;
-  Port port(loop, settings.driver->adapter(), settings.link);
-  FileTree tree(port);
+  Topology topology(loop, settings.shape);
+  FileTree tree(topology, directory.path());
   create_listener_directory(tree.root());
   export_environment(tree);
 
   Commentary commentary;
-  Fabric fabric(loop, port);
+  Fabric fabric(topology);
   if (settings.explain) fabric.explainer = &commentary;
   Timer capture_flush(loop);
   if (capture) {
@@ -129,25 +131,27 @@ int supervise(const Settings& settings) {
         capture_flush.start(100 * kMillisecond, [&] { capture->push(); });
     };
   }
-  port.on_change = [&] {
-    tree.update_gids();
-    fabric.broadcast(kGidChange);
-  };
+  topology.on_change = [&](const Port& port) { tree.update(port); };
   FileTable files(loop);
-  ConnectionManager connections(
-      files, port,
-      [&](uint16_t number, bool listening) { mark_listener(tree.root(), number, listening); },
-      fabric.explainer);
+  ConnectionManager connections(files, fabric, [&](uint16_t number, bool listening) {
+    mark_listener(tree.root(), number, listening);
+  });
   const std::unique_ptr<FileTable, void (*)(FileTable*)> close_files_first(
       &files, [](FileTable* table) { table->clear(); });
 
   Family family(loop, settings.command, original_mask);
   tune_own_process();
-  Dispatcher dispatcher(
-      loop, family.listener(), files, tree, fabric.explainer, [&](const Node& node) {
-        return &node == &kCmNode ? connections.open()
-                                 : Context::open(fabric, *settings.driver, files, settings.abi);
-      });
+  Dispatcher dispatcher(loop, family.listener(), files, tree, fabric.explainer, settings.memlock,
+                        [&](const Node& node) {
+                          return &node == &kCmNode
+                                     ? connections.open()
+                                     : Context::open(fabric,
+                                                     *std::ranges::find(topology.devices, &node,
+                                                                        [](const Device& device) {
+                                                                          return &device.node;
+                                                                        }),
+                                                     *settings.driver, files, settings.abi);
+                        });
   const int status = serve(loop, fabric, dispatcher, family);
   commentary.print_counts();
   if (capture) capture->flush();

@@ -2,6 +2,7 @@
 // Runs a command on a fabric of its own.
 #pragma once
 
+#include "verbs-runtime/device/topology.h"
 #include "verbs-runtime/uverbs/driver.h"
 
 namespace runtime {
@@ -9,7 +10,8 @@ namespace runtime {
 struct Settings {
   const Driver* driver = nullptr;
   Abi abi = Abi::kIoctl;
-  Link link = Link::kRoce;
+  Topology::Shape shape{};
+  std::optional<uint64_t> memlock;
   std::string capture_file;
   bool explain = false;
   std::vector<std::string> command;

@@ -11,10 +11,12 @@ namespace runtime {
 
 class TrappedCall : public Caller {
  public:
-  TrappedCall(int listener, const seccomp_notif& notice, const FileTable& files)
+  TrappedCall(int listener, const seccomp_notif& notice, const FileTable& files,
+              std::optional<uint64_t> memlock = std::nullopt)
       : listener_(listener),
         notice_(notice),
         files_(files),
+        memlock_(memlock),
         thread_memory_(static_cast<pid_t>(notice.pid)) {}
 
   const seccomp_notif& notice() const { return notice_; }
@@ -38,6 +40,7 @@ class TrappedCall : public Caller {
     return files_.empty() ? nullptr : files_.find(fd_path(fd));
   }
   bool complete() override { return answer(static_cast<int64_t>(argument(2))); }
+  std::optional<uint64_t> memlock() const override { return memlock_; }
 
   bool answered() const { return answered_; }
   // A negative result is an errno. False if the thread was no longer waiting.
@@ -57,6 +60,7 @@ class TrappedCall : public Caller {
   int listener_;
   seccomp_notif notice_;
   const FileTable& files_;
+  std::optional<uint64_t> memlock_;
   ThreadMemory thread_memory_;
   bool answered_ = false;
 };

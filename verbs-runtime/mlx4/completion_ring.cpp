@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/mlx4/completion_ring.h"
 
+#include "verbs-runtime/device/pinning.h"
+
 namespace runtime::mlx4 {
 
 namespace {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "verbs-runtime/device/names.h"
+#include "verbs-runtime/device/pinning.h"
 #include "verbs-runtime/mlx4/adapter.h"
 #include "verbs-runtime/mlx4/completion_ring.h"
 #include "verbs-runtime/mlx4/receive_ring.h"
@@ -70,7 +71,7 @@ std::shared_ptr<Cq> make_cq(const Context& context, const Cq::Setup& setup,
           setup.flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN ? "IBV_CREATE_CQ_ATTR_IGNORE_OVERRUN"
                                                           : "an unknown bit");
   auto ring = std::make_unique<Completions>(place, cq_slots_for(setup.entries),
-                                            context.fabric.port.is_roce());
+                                            context.device.ports[0].is_roce());
   return std::make_shared<Cq>(context.fabric, context.doorbells, setup, std::move(ring));
 }
 
@@ -90,7 +91,7 @@ std::shared_ptr<Qp> make_qp(const Context& context, const Qp::Setup& setup,
                             const mlx4_ib_create_qp& layout) {
   blame_capacity(setup, layout);
   auto sends = std::make_unique<Sends>(memory, layout.log_sq_bb_count, layout.log_sq_stride,
-                                       context.fabric.port.is_roce());
+                                       context.device.ports[0].is_roce());
   auto receives = own_receives(setup, {memory, 0, layout.db_addr});
   require(layout.inl_recv_sz == 0, EOPNOTSUPP,
           "inl_recv_sz is {}, and the device has no inline receives", layout.inl_recv_sz);
@@ -99,8 +100,8 @@ std::shared_ptr<Qp> make_qp(const Context& context, const Qp::Setup& setup,
   const bool receives_first = receives->stride() > sends->stride();
   receives->move_to(layout.buf_addr + (receives_first ? 0 : sends->bytes()));
   sends->move_to(layout.buf_addr + (receives_first ? receives->bytes() : 0));
-  return std::make_shared<Qp>(context.fabric, context.doorbells, setup, std::move(sends),
-                              std::move(receives));
+  return std::make_shared<Qp>(context.fabric, context.device, context.doorbells, setup,
+                              std::move(sends), std::move(receives));
 }
 
 }  // namespace runtime::mlx4

@@ -8,18 +8,20 @@
 
 namespace runtime {
 
-Fd Context::open(Fabric& fabric, const Driver& driver, FileTable& files, Abi abi) {
-  const auto context = std::make_shared<Context>(fabric, driver, files, abi);
+Fd Context::open(Fabric& fabric, Device& device, const Driver& driver, FileTable& files, Abi abi) {
+  const auto context = std::make_shared<Context>(fabric, device, driver, files, abi);
   Fd stand_in = context->doorbells->page().open_for_client();
   files.add_until_closed(stand_in, context);
   return stand_in;
 }
 
-Context::Context(Fabric& device, const Driver& own_driver, FileTable& table, Abi abi)
-    : fabric(device),
+Context::Context(Fabric& own_fabric, Device& own_device, const Driver& own_driver, FileTable& table,
+                 Abi abi)
+    : fabric(own_fabric),
+      device(own_device),
       driver(own_driver),
       files(table),
-      doorbells(driver.create_doorbells(device)),
+      doorbells(driver.create_doorbells(fabric)),
       abi_(abi) {
   static uint64_t contexts = 0;
   serial_ = ++contexts;
@@ -102,8 +104,8 @@ int Context::open_event_file(Caller& caller, EventFile::Kind kind) {
   files.add(client_end, file);
   const int fd = caller.install(client_end);
   if (kind == EventFile::Kind::kAsync) {
-    std::erase_if(fabric.async_files, [](const auto& entry) { return entry.expired(); });
-    fabric.async_files.push_back(file);
+    std::erase_if(device.async_files, [](const auto& entry) { return entry.expired(); });
+    device.async_files.push_back(file);
     if (!default_async_file) default_async_file = file;
   }
   return fd;

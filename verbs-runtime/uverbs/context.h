@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// One open /dev/infiniband/uverbs0, and the objects that it has handles to.
+// One open /dev/infiniband/uverbsN, and the objects that it has handles to.
 #pragma once
 
 #include "verbs-runtime/device/fabric.h"
@@ -15,10 +15,11 @@ enum class Abi { kIoctl, kWrite };
 class Context : public File {
  public:
   // Adds a new open file to the table, and returns the client's stand-in for it.
-  static Fd open(Fabric& fabric, const Driver& driver, FileTable& files, Abi abi);
-  Context(Fabric& device, const Driver& own_driver, FileTable& table, Abi abi);
+  static Fd open(Fabric& fabric, Device& device, const Driver& driver, FileTable& files, Abi abi);
+  Context(Fabric& own_fabric, Device& own_device, const Driver& own_driver, FileTable& table,
+          Abi abi);
 
-  const Node* node() const override { return &kUverbsNode; }
+  const Node* node() const override { return &device.node; }
   void write(Caller& caller, uint64_t buffer, uint64_t count) override;
   void ioctl(Caller& caller, uint64_t argument) override;
 
@@ -63,12 +64,13 @@ class Context : public File {
   std::shared_ptr<EventFile> event_file(Caller& caller, int64_t fd, EventFile::Kind kind) const;
 
   Fabric& fabric;
+  Device& device;
   const Driver& driver;
   FileTable& files;
   const std::shared_ptr<Doorbells> doorbells;
   std::shared_ptr<EventFile> default_async_file;
   bool started = false;
-  Refusals refusals{fabric.explainer};
+  Refusals refusals{fabric};
 
  private:
   struct Entry {

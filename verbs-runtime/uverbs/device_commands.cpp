@@ -50,7 +50,7 @@ void ex_query_device(Call& call) {
 void query_port(Call& call) {
   call.context.require_started();
   require_port(call.request<ib_uverbs_query_port>().port_num, "port_num");
-  call.respond(port_capabilities(call.context.fabric.port));
+  call.respond(port_capabilities(call.context.device.ports[0]));
 }
 
 constexpr Command kDeviceCommands[] = {

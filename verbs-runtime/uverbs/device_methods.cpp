@@ -59,7 +59,7 @@ void query_port(Attributes& attributes) {
   attributes.call.context.require_started();
   require_port(attributes.number(UVERBS_ATTR_QUERY_PORT_PORT_NUM), "port_num");
   attributes.put(UVERBS_ATTR_QUERY_PORT_RESP,
-                 port_capabilities(attributes.call.context.fabric.port));
+                 port_capabilities(attributes.call.context.device.ports[0]));
 }
 
 ib_uverbs_gid_entry gid_entry(const GidTable& table, uint32_t index) {
@@ -77,7 +77,7 @@ void query_gid_entry(Attributes& attributes) {
   attributes.call.context.require_started();
   require_port(attributes.number(UVERBS_ATTR_QUERY_GID_ENTRY_PORT), "port_num");
   const uint32_t index = attributes.number_up_to(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX, UINT32_MAX);
-  const GidTable table(attributes.call.context.fabric.port);
+  const GidTable table(attributes.call.context.device.ports[0]);
   table.require_index(index, "The GID index");
   // Programs and libraries scan the whole table.
   if (table.entry(index).empty())
@@ -96,7 +96,7 @@ void query_gid_table(Attributes& attributes) {
           entry_size);
   attributes.call.context.require_started();
 
-  const GidTable table(attributes.call.context.fabric.port);
+  const GidTable table(attributes.call.context.device.ports[0]);
   std::vector<uint8_t> bytes;
   for (uint32_t index = 0; index < table.size(); ++index) {
     if (table.entry(index).empty()) continue;

@@ -26,7 +26,7 @@ void run_method(Context& context, Caller& caller, uint64_t argument) {
           header.length, header.num_attrs, length);
   require_zero(header.reserved1, "The ioctl's reserved1", EPROTONOSUPPORT);
   require_zero(header.reserved2, "The ioctl's reserved2", EPROTONOSUPPORT);
-  const uint32_t driver = context.fabric.port.adapter.identity.driver_id;
+  const uint32_t driver = context.device.adapter.identity.driver_id;
   require(header.driver_id == driver, "The ioctl's driver_id is {}, and the device's is {}",
           header.driver_id, driver);
   const Method& method = find_method(header.object_id, header.method_id);

@@ -12,8 +12,8 @@ struct Lasting {
   Lasting() { std::signal(SIGPIPE, SIG_IGN); }
 
   EventLoop loop;
-  Port ports[2] = {{loop, mlx4::driver().adapter(), Link::kRoce},
-                   {loop, mlx4::driver().adapter(), Link::kInfiniband}};
+  Topology topologies[2] = {{loop, {&mlx4::driver().adapter(), Link::kRoce}},
+                            {loop, {&mlx4::driver().adapter(), Link::kInfiniband}}};
   FileTable files{loop};
 };
 
@@ -144,7 +144,7 @@ void Client::damage(Input& input, uint64_t address, size_t length) {
 }
 
 Machine::Machine(Input& input)
-    : files(lasting().files), fabric(lasting().loop, input.one_of(lasting().ports)) {
+    : files(lasting().files), fabric(input.one_of(lasting().topologies)) {
   fabric.explainer = &proofreader;
   if (input.byte() & 1) {
     fabric.capture = [](Bytes frame) {

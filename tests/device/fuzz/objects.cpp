@@ -16,8 +16,8 @@ uint64_t queue_record(size_t index) {
 
 Objects::Objects(Machine& machine)
     : client(machine.new_client()),
-      context(
-          std::make_shared<Context>(machine.fabric, mlx4::driver(), machine.files, Abi::kIoctl)) {
+      context(std::make_shared<Context>(machine.fabric, machine.fabric.topology.devices[0],
+                                        mlx4::driver(), machine.files, Abi::kIoctl)) {
   Fabric& fabric = machine.fabric;
   const auto keep = [this](auto object) {
     context->add(object);
@@ -73,7 +73,7 @@ void connect(Qp& qp, uint32_t peer_qpn) {
                    .min_rnr_timer = 1,
                    .timeout = 1,
                    .rnr_retry = 1};
-  qp.fabric.port.gid(0)->copy_to(qp.attributes.dest.dgid);
+  qp.port().gid(0)->copy_to(qp.attributes.dest.dgid);
   for (uint32_t index = 0; index < 1 << kLogEntries; ++index) {
     const uint32_t not_posted = htobe32(mlx4::ControlSegment::kOwner);
     qp.send_ring->memory().write(qp.send_ring->telltale_address() + (index << kLogStride),

@@ -128,7 +128,7 @@ class Session {
                                   .dlid = htobe16(kLid),
                                   .qpn = htobe32(multicast ? kMulticastQpn : uint32_t{to.number}),
                                   .qkey = htobe32(kQkey)};
-    (multicast ? kGroup : *from.fabric.port.gid(0)).copy_to(segment.dgid);
+    (multicast ? kGroup : *from.port().gid(0)).copy_to(segment.dgid);
     return segment;
   }
 

@@ -36,8 +36,7 @@ class Session {
  public:
   explicit Session(Machine& machine)
       : files_(machine.files),
-        manager_(
-            machine.files, machine.fabric.port, [](uint16_t, bool) {}, machine.fabric.explainer),
+        manager_(machine.files, machine.fabric, [](uint16_t, bool) {}),
         client_(machine.new_client()) {
     for (int channel = 0; channel < kChannels; ++channel) client_->install(manager_.open());
   }

@@ -22,8 +22,8 @@ class Session {
       for (Qp* qp : own_.qps) connect(*qp, qp->number);
     }
     if (input.byte() == 1)
-      own_.context =
-          std::make_shared<Context>(machine.fabric, mlx4::driver(), machine.files, Abi::kIoctl);
+      own_.context = std::make_shared<Context>(machine.fabric, machine.fabric.topology.devices[0],
+                                               mlx4::driver(), machine.files, Abi::kIoctl);
   }
 
   void step() {
