@@ -53,6 +53,13 @@ FileTree::FileTree(Topology& topology, std::string root)
   umask(mask);
 }
 
+std::span<const char* const> FileTree::places() {
+  static constexpr const char* kPlaces[] = {"/dev/infiniband", "/sys/class/infiniband",
+                                            "/sys/class/infiniband_verbs",
+                                            "/sys/class/misc/rdma_cm"};
+  return kPlaces;
+}
+
 void FileTree::put(const std::string& path, const std::string& line) const {
   const fs::path whole = root_ + path;
   fs::create_directories(whole.parent_path());
@@ -151,8 +158,7 @@ std::string FileTree::redirect(const std::string& path) const {
     return {};
   std::string normal = fs::path(path).lexically_normal();
   if (node_at(normal)) return normal;
-  for (const char* directory : {"/dev/infiniband", "/sys/class/infiniband",
-                                "/sys/class/infiniband_verbs", "/sys/class/misc/rdma_cm"}) {
+  for (const char* directory : places()) {
     if (is_within(normal, directory)) return root_ + normal;
   }
   return {};

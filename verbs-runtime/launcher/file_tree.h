@@ -2,6 +2,8 @@
 // The files by which programs discover the device: a private sysfs and /dev/infiniband.
 #pragma once
 
+#include <span>
+
 #include "verbs-runtime/base/file.h"
 #include "verbs-runtime/device/topology.h"
 
@@ -12,6 +14,9 @@ class FileTree {
   // Fills `root`, an empty directory.
   FileTree(Topology& topology, std::string root);
   FileTree(const FileTree&) = delete;
+
+  // The absolute directories that the tree stands in for. Each exists under root().
+  static std::span<const char* const> places();
 
   const std::string& root() const { return root_; }
   std::string sysfs() const { return root_ + "/sys"; }
