@@ -3,15 +3,12 @@
 #include "verbs-runtime/device/fabric.h"
 #include "verbs-runtime/device/names.h"
 #include "verbs-runtime/device/responder.h"
+#include "verbs-runtime/device/traffic.h"
 #include "verbs-runtime/device/transports.h"
 
 namespace runtime {
 
 namespace {
-
-uint32_t packets_in(uint32_t length, uint32_t mtu) {
-  return std::max(1U, (length + mtu - 1) / mtu);
-}
 
 // Why a packet would be dropped, or its acknowledgement would go astray.
 std::optional<Reason> why_unanswered(const Qp& qp, const Qp* peer) {

@@ -1,7 +1,7 @@
 runtime_sources += \
   verbs-runtime/device/adapter.h \
   verbs-runtime/device/atomics.cpp verbs-runtime/device/atomics.h \
-  verbs-runtime/device/cable.h \
+  verbs-runtime/device/cable.cpp verbs-runtime/device/cable.h \
   verbs-runtime/device/carrying.cpp verbs-runtime/device/carrying.h \
   verbs-runtime/device/command_faults.h \
   verbs-runtime/device/connected.cpp \
@@ -34,6 +34,7 @@ runtime_sources += \
   verbs-runtime/device/srq.cpp verbs-runtime/device/srq.h \
   verbs-runtime/device/steering.cpp verbs-runtime/device/steering.h \
   verbs-runtime/device/topology.cpp verbs-runtime/device/topology.h \
+  verbs-runtime/device/traffic.h \
   verbs-runtime/device/transports.h \
   verbs-runtime/device/work.h \
   verbs-runtime/device/work_request.cpp verbs-runtime/device/work_request.h

@@ -101,6 +101,16 @@ void Qp::fail(FatalEvent event, const Reason& reason) {
   stop(QpState::kError, incident);
 }
 
+void Qp::abandon(const Reason& what, const Reason& why) {
+  if (state_ != QpState::kReset) stop(QpState::kError, {process(), what, why});
+}
+
+void Qp::retry_now() {
+  if (!retry.timer.running()) return;
+  retry.timer.cancel();
+  wake();
+}
+
 void Qp::tell(Wording<1> what, const Reason& why) const {
   if (fabric.explainer) fabric.tell(send_ring->memory(), {process(), Reason(what, label()), why});
 }

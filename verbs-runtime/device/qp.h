@@ -72,6 +72,16 @@ class Qp : public Object {
   void enter(QpState state);
   // Enters the error state for a cause that no completion reports.
   void fail(FatalEvent event, const Reason& reason);
+  // Enters it with no event of its own, as when the whole device fails. All requests are flushed.
+  void abandon(const Reason& what, const Reason& why);
+  // Whether it is in SQD, and requests that began before have yet to end.
+  bool is_draining() const { return false; }
+  // Raises the event, now or once that is over.
+  void tell_when_drained() { async_events.raise(kSendQueueDrained); }
+  // Cuts short the wait for an answer that will not come.
+  void retry_now();
+  // Decides the fate of a UD or raw packet QP's next packet.
+  bool loses_next_packet() { return port().cable.loses({number, datagrams_sent_++}); }
   // For the oldest completion with this ibv_wc_status that has not been asked about.
   Finding explain_completion(uint32_t status);
   // Whether the program itself has moved it to the error state.
@@ -131,6 +141,7 @@ class Qp : public Object {
   std::shared_ptr<Doorbells> doorbells_;
   std::unique_ptr<ReceiveRing> receive_ring_;  // of no size with an SRQ
   QpState state_ = QpState::kReset;
+  uint64_t datagrams_sent_ = 0;
   FailureLog failed_completions_;
   // What last took it out of service, unless the program did.
   std::unique_ptr<Incident> stopped_by_;

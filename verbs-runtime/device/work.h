@@ -57,6 +57,7 @@ struct DatagramAddress {
 struct WorkRequest {
   Opcode opcode = Opcode::kNop;
   bool signalled = false, solicited = false;
+  bool fenced = false;     // waits for the answers to earlier READs and atomics
   uint32_t immediate = 0;  // or the key to invalidate
   uint64_t remote_address = 0;
   uint32_t remote_key = 0;
