@@ -37,7 +37,8 @@ struct Buffer : std::vector<uint8_t> {
 struct Segment {
   Bytes payload;
   uint32_t psn;
-  bool first, last;
+  bool first, last;  // of the whole message
+  bool ends_slice;
 };
 
 uint16_t internet_checksum(Bytes bytes, uint32_t sum = 0) {
@@ -121,12 +122,14 @@ Buffer transport_packet(const Message& message, const Segment& segment) {
   constexpr uint8_t kAckRequest = 0x80;
   const int padding = static_cast<int>(-segment.payload.size() % 4);
   const bool ends_request = segment.last && !is_response(message.operation);
+  const bool wants_answer =
+      segment.ends_slice && !is_response(message.operation) && message.transport == Transport::kRc;
   Buffer out;
   out.put(transport_code(message.transport) | operation_code(message, segment), 1);
   out.put((ends_request && message.solicited ? kSolicited : 0) | kMigrated | padding << 4, 1);
   out.put(kDefaultPkey, 2);
   out.put(message.destination_qpn & kLow24, 4);
-  out.put(ends_request && message.transport == Transport::kRc ? kAckRequest : 0, 1);
+  out.put(wants_answer ? kAckRequest : 0, 1);
   out.put(segment.psn, 3);
   put_extension_headers(out, message, segment);
   out.put(segment.payload);
@@ -238,7 +241,9 @@ void for_each_frame(const Message& message, const std::function<void(Bytes)>& ta
   uint32_t index = 0;
   do {
     const size_t size = whole ? rest.size() : std::min<size_t>(rest.size(), message.mtu);
-    take(frame(message, {rest.first(size), message.psn + index, index == 0, size == rest.size()}));
+    const bool ends_slice = size == rest.size();
+    take(frame(message, {rest.first(size), message.psn + index, index == 0 && message.opens,
+                         ends_slice && message.closes, ends_slice}));
     rest = rest.subspan(size);
     ++index;
   } while (!rest.empty());

@@ -50,6 +50,7 @@ struct Message {
   uint8_t syndrome = kAck;
   uint32_t msn = 0;
   Bytes payload;
+  bool opens = true, closes = true;  // whether the payload starts, and ends, its message
 };
 
 // Cuts the message at its MTU. A frame starts at the Ethernet header and ends with the ICRC.
