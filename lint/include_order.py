@@ -30,7 +30,8 @@ ORDER: dict[str, list[str]] = {
     "verbs-runtime/cm": ["verbs-runtime/device"],
     "verbs-runtime/uverbs": ["verbs-runtime/device"],
     "verbs-runtime/mlx4": ["verbs-runtime/uverbs"],
-    "verbs-runtime/launcher": ["verbs-runtime/cm", "verbs-runtime/uverbs"],
+    "verbs-runtime/lab": ["verbs-runtime/cm", "verbs-runtime/uverbs"],
+    "verbs-runtime/launcher": ["verbs-runtime/lab"],
     "verbs-runtime/launcher/main.cpp": ["verbs-runtime/launcher", "verbs-runtime/mlx4"],
 }
 

@@ -3,7 +3,7 @@ runtime_sources += \
   verbs-runtime/device/atomics.cpp verbs-runtime/device/atomics.h \
   verbs-runtime/device/cable.cpp verbs-runtime/device/cable.h \
   verbs-runtime/device/carrying.cpp verbs-runtime/device/carrying.h \
-  verbs-runtime/device/command_faults.h \
+  verbs-runtime/device/command_faults.cpp verbs-runtime/device/command_faults.h \
   verbs-runtime/device/connected.cpp \
   verbs-runtime/device/counters.h \
   verbs-runtime/device/cq.cpp verbs-runtime/device/cq.h \

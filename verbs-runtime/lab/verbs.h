@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The library functions that can be made to fail.
+#pragma once
+
+#include <string>
+
+namespace runtime::lab {
+
+// The name under which CommandFaults counts it, from the library's or the kernel's in lower case.
+// Throws std::invalid_argument if no command of the device's stands behind it.
+std::string parse_verb(std::string_view word);
+
+// Throws if the library would make up for this errno without the device.
+void require_noticeable(std::string_view verb, int error);
+
+}  // namespace runtime::lab
