@@ -102,6 +102,8 @@ class Memory {
 
   // Null unless the process runs under the tool.
   Shadow* shadow = nullptr;
+  // What Linux counts as the process's pinned_vm.
+  uint64_t pinned_pages = 0;
 };
 
 }  // namespace runtime

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <vector>
 
 #include "verbs-runtime/base/error.h"
 
@@ -43,6 +44,13 @@ class Numbered {
   T* find(uint32_t number) const {
     const auto found = objects_.find(number);
     return found == objects_.end() ? nullptr : found->second;
+  }
+  // By rising number.
+  std::vector<T*> all() const {
+    std::vector<T*> objects;
+    objects.reserve(objects_.size());
+    for (const auto& entry : objects_) objects.push_back(entry.second);
+    return objects;
   }
 
  private:
