@@ -23,6 +23,7 @@ bin_uverbs_run_SOURCES = verbs-runtime/launcher/main.cpp \
   verbs-runtime/launcher/family.cpp verbs-runtime/launcher/family.h \
   verbs-runtime/launcher/file_tree.cpp verbs-runtime/launcher/file_tree.h \
   verbs-runtime/launcher/listeners.cpp verbs-runtime/launcher/listeners.h \
+  verbs-runtime/launcher/mappings.cpp verbs-runtime/launcher/mappings.h \
   verbs-runtime/launcher/path_calls.cpp verbs-runtime/launcher/path_calls.h \
   verbs-runtime/launcher/process_memory.cpp verbs-runtime/launcher/process_memory.h \
   verbs-runtime/launcher/spawn.cpp verbs-runtime/launcher/spawn.h \

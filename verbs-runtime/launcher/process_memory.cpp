@@ -1,22 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/launcher/process_memory.h"
 
+#include <list>
 #include <map>
+
+#include "verbs-runtime/launcher/mappings.h"
 
 namespace runtime {
 
 namespace {
 
-// One image of one process. It dies at exit and at exec, though the process id may live on.
+// One image of one process, by its files in /proc. It dies at exit and at exec, though the process
+// id may live on.
+class Image {
+ public:
+  Image(pid_t process, Fd mem, Fd maps = {})
+      : process_(process), mem_(std::move(mem)), maps_(std::move(maps)) {}
+
+  const Fd& maps() const { return maps_; }
+  // A live image answers with a byte or an error, a dead one with end of file.
+  bool alive() const {
+    char byte = 0;
+    return pread(mem_.get(), &byte, 1, 0) != 0;
+  }
+  size_t transfer(std::span<const iovec> ranges, void* into) const {
+    return transfer(ranges, static_cast<char*>(into), pread, false);
+  }
+  size_t transfer(std::span<const iovec> ranges, const void* from) const {
+    return transfer(ranges, static_cast<const char*>(from), pwrite, true);
+  }
+
+ private:
+  template <class Byte, class Call>
+  size_t transfer(std::span<const iovec> ranges, Byte* bytes, Call call, bool writes) const {
+    size_t done = 0;
+    // The file overrides the protection of pages, so that is looked up first.
+    uint64_t open_start = 0, open_end = maps_ ? 0 : UINT64_MAX;
+    for (const iovec& part : ranges) {
+      if (part.iov_len == 0) continue;
+      const auto address = reinterpret_cast<uint64_t>(part.iov_base);
+      const uint64_t end = address + std::min<uint64_t>(part.iov_len, UINT64_MAX - address);
+      if (address < open_start || end > open_end) {
+        open_start = address;
+        open_end = end_of_access(maps_, process_, address, end, writes, Reuse::kAnyReading);
+      }
+      const ssize_t moved = call(mem_.get(), bytes + done, std::min(end, open_end) - address,
+                                 static_cast<off_t>(address));
+      done += std::max<ssize_t>(moved, 0);
+      if (moved != static_cast<ssize_t>(part.iov_len)) {
+        errno = EFAULT;
+        break;
+      }
+    }
+    return done;
+  }
+
+  pid_t process_;
+  Fd mem_, maps_;
+};
+
+// By process, the latest last.
+std::list<std::pair<pid_t, std::shared_ptr<const Image>>> loans;
+
+bool is_denied() {
+  return errno == EPERM || errno == EACCES;
+}
+
+// Null if there is none. It leaves errno alone.
+std::shared_ptr<const Image> image_lent_for(pid_t thread) {
+  if (loans.empty()) return nullptr;
+  const int error = errno;
+  const auto of = [](pid_t id) {
+    return std::find_if(loans.begin(), loans.end(), [id](auto& loan) { return loan.first == id; });
+  };
+  auto loan = of(thread);
+  if (loan == loans.end()) loan = of(ThreadMemory(thread).thread_group().value_or(thread));
+  std::shared_ptr<const Image> image;
+  if (loan != loans.end()) {
+    if (loan->second->alive()) {
+      image = loan->second;
+    } else {
+      loans.erase(loan);
+    }
+  }
+  errno = error;
+  return image;
+}
+
+ssize_t transfer_by_id(pid_t id, std::span<const iovec> ranges, void* into, size_t total) {
+  const iovec local{into, total};
+  return process_vm_readv(id, &local, 1, ranges.data(), ranges.size(), 0);
+}
+
+ssize_t transfer_by_id(pid_t id, std::span<const iovec> ranges, const void* from, size_t total) {
+  const iovec local{const_cast<void*>(from), total};
+  return process_vm_writev(id, &local, 1, ranges.data(), ranges.size(), 0);
+}
+
+template <class Void>
+size_t transfer_for(pid_t thread, std::span<const iovec> ranges, Void* bytes, size_t total) {
+  const ssize_t done = transfer_by_id(thread, ranges, bytes, total);
+  if (done >= 0) return done;
+  const auto image = is_denied() ? image_lent_for(thread) : nullptr;
+  return image ? image->transfer(ranges, bytes) : 0;
+}
+
+std::shared_ptr<const Image> open_image(pid_t process, pid_t thread) {
+  if (Fd mem = Fd::open("/proc/" + std::to_string(thread) + "/mem", O_RDWR))
+    return std::make_shared<Image>(process, std::move(mem));
+  if (auto lent = is_denied() ? image_lent_for(process) : nullptr) return lent;
+  refuse(errno == EMFILE ? ENFILE : EFAULT, "uverbs-run could not open the process's memory ({})",
+         ErrorName{errno});
+}
+
+// The memory of one image.
 class AddressSpace : public ThreadMemory {
  public:
-  AddressSpace(pid_t process, pid_t thread) : ThreadMemory(process) {
-    follow(thread);
-    image_ = Fd::open("/proc/" + std::to_string(thread) + "/mem", O_RDWR);
-    if (!image_)
-      refuse(errno == EMFILE ? ENFILE : EFAULT,
-             "uverbs-run could not open the process's memory ({})", ErrorName{errno});
-  }
+  AddressSpace(pid_t process, pid_t thread)
+      : ThreadMemory(process), image_(open_image(process, thread)), latest_thread_(thread) {}
 
   // The main thread's id reaches no memory once that thread has ended. Another's does.
   void follow(pid_t thread) { latest_thread_ = thread; }
@@ -24,83 +125,61 @@ class AddressSpace : public ThreadMemory {
   bool alive() override {
     // No process can be replaced by another this fast.
     constexpr Nanoseconds kTrusted = 100 * kMicrosecond;
-    const Nanoseconds time = now();
-    if (alive_ && time - checked_ > kTrusted) check(time);
-    return alive_;
+    return alive_ && (now() - checked_ <= kTrusted || alive_now());
   }
   bool alive_now() override {
-    check(now());
+    checked_ = now();
+    alive_ = image_->alive();
     return alive_;
   }
 
   size_t gather(std::span<const iovec> ranges, void* into, size_t total) override {
-    return transfer([&] { return ThreadMemory::gather(ranges, into, total); }, ranges,
-                    static_cast<char*>(into), pread);
+    return transfer(ranges, into, total);
   }
   size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override {
-    return transfer([&] { return ThreadMemory::scatter(ranges, from, total); }, ranges,
-                    static_cast<const char*>(from), pwrite);
+    return transfer(ranges, from, total);
   }
   bool mapped(uint64_t address, uint64_t length, bool writable) override {
     return ThreadMemory(latest_thread_).mapped(address, length, writable);
   }
 
  private:
-  // A live image answers with a byte or an error, a dead one with end of file.
-  void check(Nanoseconds time) {
-    char byte = 0;
-    alive_ = pread(image_.get(), &byte, 1, 0) != 0;
-    checked_ = time;
-  }
-
-  template <class Fast, class Byte, class Slow>
-  size_t transfer(Fast by_id, std::span<const iovec> ranges, Byte* bytes, Slow by_file) {
+  template <class Void>
+  size_t transfer(std::span<const iovec> ranges, Void* bytes, size_t total) {
     if (!alive()) return 0;
-    errno = 0;
-    size_t done = by_id();
-    if (done != 0 || (errno != ESRCH && errno != EPERM)) return done;
-    for (const iovec& part : ranges) {
-      const ssize_t moved =
-          by_file(image_.get(), bytes + done, part.iov_len, reinterpret_cast<off_t>(part.iov_base));
-      done += std::max<ssize_t>(moved, 0);
-      if (moved != static_cast<ssize_t>(part.iov_len)) break;
+    if (!only_by_file_) {
+      const ssize_t done = transfer_by_id(id_, ranges, bytes, total);
+      if (done >= 0) return done;
+      if (errno != ESRCH && !is_denied()) return 0;
+      only_by_file_ = true;
+      // That one comes with the list of mappings.
+      if (auto lent = image_lent_for(id_); lent && image_->alive()) image_ = std::move(lent);
     }
-    return done;
+    return image_->transfer(ranges, bytes);
   }
 
-  Fd image_;
-  pid_t latest_thread_ = 0;
-  bool alive_ = true;
+  std::shared_ptr<const Image> image_;
+  pid_t latest_thread_;
+  bool alive_ = true, only_by_file_ = false;
   Nanoseconds checked_ = 0;
 };
 
 }  // namespace
 
 size_t ThreadMemory::gather(std::span<const iovec> ranges, void* into, size_t total) {
-  const iovec local{into, total};
-  return std::max<ssize_t>(process_vm_readv(id_, &local, 1, ranges.data(), ranges.size(), 0), 0);
+  return transfer_for(id_, ranges, into, total);
 }
 
 size_t ThreadMemory::scatter(std::span<const iovec> ranges, const void* from, size_t total) {
-  const iovec local{const_cast<void*>(from), total};
-  return std::max<ssize_t>(process_vm_writev(id_, &local, 1, ranges.data(), ranges.size(), 0), 0);
+  return transfer_for(id_, ranges, from, total);
 }
 
 bool ThreadMemory::mapped(uint64_t address, uint64_t length, bool writable) {
-  const std::string maps = read_file(proc_file("maps"));
-  const uint64_t wanted_end = address + length;
-  // Lines read "START-END rwxp ...", in rising order.
-  for (const char* line = maps.c_str(); line && *line && address < wanted_end;) {
-    char* rest = nullptr;
-    const uint64_t start = std::strtoull(line, &rest, 16), end = std::strtoull(rest + 1, &rest, 16);
-    if (end > address) {
-      if (start > address || (writable ? rest[2] != 'w' : rest[1] != 'r')) return false;
-      address = end;
-    }
-    line = std::strchr(rest, '\n');
-    if (line) ++line;
-  }
-  return address >= wanted_end;
+  const Fd own = Fd::open(proc_file("maps"), O_RDONLY);
+  const auto lent = !own && is_denied() ? image_lent_for(id_) : nullptr;
+  const uint64_t end = address + length;
+  return end_of_access(lent ? lent->maps() : own, id_, address, end, writable,
+                       Reuse::kLongReadings) >= end;
 }
 
 std::optional<pid_t> ThreadMemory::thread_group() const {
@@ -124,6 +203,23 @@ std::shared_ptr<Memory> ThreadMemory::address_space() const {
   }
   space->follow(id_);
   return space;
+}
+
+bool can_reach(pid_t thread) {
+  // The kernel checks the right before the address.
+  char byte = 0;
+  const iovec nowhere = range(0, sizeof byte);
+  if (transfer_by_id(thread, {&nowhere, 1}, static_cast<void*>(&byte), sizeof byte) >= 0 ||
+      errno == EFAULT)
+    return true;
+  return is_denied() && image_lent_for(thread);
+}
+
+void lend_memory(pid_t process, Fd mem, Fd maps) {
+  constexpr size_t kMostLoans = 256;
+  loans.remove_if([process](auto& loan) { return loan.first == process || !loan.second->alive(); });
+  if (loans.size() == kMostLoans) loans.pop_front();
+  loans.emplace_back(process, std::make_shared<Image>(process, std::move(mem), std::move(maps)));
 }
 
 std::string memory_access_advice(int error) {

@@ -32,6 +32,13 @@ class ThreadMemory : public Memory {
   pid_t id_;
 };
 
+// Whether the thread's memory can be read, directly or by a loan. If not, errno says why.
+bool can_reach(pid_t thread);
+// Takes /proc/PID/mem, open for reading and writing, and /proc/PID/maps from one who may open them.
+// They serve where the direct way is denied, until the process ends or runs another program. The
+// oldest of too many loans is forgotten, except by the objects that use it.
+void lend_memory(pid_t process, Fd mem, Fd maps);
+
 // What to tell a user whose system keeps us out of a child's memory.
 std::string memory_access_advice(int error);
 
