@@ -4,6 +4,7 @@
 
 #include "verbs-runtime/cm/channel.h"
 #include "verbs-runtime/cm/names.h"
+#include "verbs-runtime/device/topology.h"
 
 namespace runtime::cm {
 
@@ -20,7 +21,6 @@ const Gid& first_gid(const Port& port) {
 // Every loopback address leads to the port, also those that the machine does not list.
 Gid gid_of(const Port& port, const Address& address) {
   if (address.is_ib()) return address.is_wildcard() ? first_gid(port) : address.host();
-  if (address.is_loopback() && !port.has_ip(address.host())) return first_gid(port);
   return port.gid_of_ip(address.host());
 }
 
@@ -44,11 +44,11 @@ void require_own(const Id& id, const Address& address) {
   if (address.is_link_local()) {
     require(address.scope() != 0, "The address {} is link-local, and its sin6_scope_id is 0",
             address);
-    require(port.has_ip(address.host(), static_cast<int>(address.scope())), ENODEV,
-            "The interface with sin6_scope_id {} does not have the address {}", address.scope(),
-            address);
+    require(port.device.topology.port_with_ip(address.host(), static_cast<int>(address.scope())),
+            ENODEV, "The interface with sin6_scope_id {} does not have the address {}",
+            address.scope(), address);
   }
-  require(address.is_loopback() || port.has_ip(address.host()), EADDRNOTAVAIL,
+  require(address.is_loopback() || port.device.topology.port_with_ip(address.host()), EADDRNOTAVAIL,
           "The address {} is not one of this machine's", address);
   require(can_use_device(id), kIpoibOnRoce);
 }
@@ -106,13 +106,13 @@ std::optional<Failure> find_source(Id& id) {
     return std::nullopt;
   }
   const uint32_t interface = id.source.scope() != 0 ? id.source.scope() : destination.scope();
-  const auto [error, source] =
-      id.registry.port.resolve(id.source.host(), destination.host(), static_cast<int>(interface));
+  const auto [error, source] = id.registry.port.device.topology.resolve(
+      id.source.host(), destination.host(), static_cast<int>(interface));
   if (error == 0) {
     id.source.set_host(source);
     return std::nullopt;
   }
-  const Reason why = Port::why_unresolved(error, id.source.host(), destination.host());
+  const Reason why = Topology::why_unresolved(error, id.source.host(), destination.host());
   // Without a route the command itself fails. Only the later steps answer with an event.
   if (error != ETIMEDOUT && error != ENODEV) throw Refusal{error, why};
   return Failure(FailureType::kAddrError, -error, why);

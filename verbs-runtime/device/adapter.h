@@ -8,12 +8,12 @@ namespace runtime {
 
 // As sysfs and the queries give it.
 struct Identity {
-  const char* name;
+  const char* name;  // of the first device, and so ending in 0
   const char* pci_driver;
   const char* hca_type;
   uint16_t pci_vendor;
   uint32_t vendor_id, part_id;
-  uint64_t node_guid;
+  uint64_t node_guid;  // of the first device
   uint64_t firmware[3];
   uint32_t driver_id;  // enum rdma_driver_id
   uint32_t abi_version;

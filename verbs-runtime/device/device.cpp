@@ -6,15 +6,34 @@
 
 namespace runtime {
 
+namespace {
+
+// The GUIDs between two devices' are their ports'.
+constexpr uint64_t kGuidsPerDevice = 0x10;
+
+std::string device_name(std::string first, uint32_t index) {
+  first.pop_back();
+  return first + std::to_string(index);
+}
+
+}  // namespace
+
 Device::Device(Topology& owner, uint32_t own_index)
     : topology(owner),
       adapter(*owner.shape.adapter),
       index(own_index),
-      name(adapter.identity.name),
+      name(device_name(adapter.identity.name, index)),
       node_name("uverbs" + std::to_string(index)),
-      guid(adapter.identity.node_guid),
+      guid(adapter.identity.node_guid + index * kGuidsPerDevice),
       node{node_name.c_str(), kUverbsNode.major, kUverbsNode.minor + index} {
-  ports.emplace_back(owner.loop, *this, kPort, owner.shape.link);
+  for (uint32_t number = 1; number <= owner.shape.ports; ++number)
+    ports.emplace_back(*this, number);
+}
+
+Port& Device::require_port(uint64_t number, const char* member) {
+  if (Port* found = port(number)) return *found;
+  require(ports.size() > 1, "{} is {}, and the device's only port is 1", member, number);
+  refuse(EINVAL, "{} is {}, and the device's ports are 1 to {}", member, number, ports.size());
 }
 
 void Device::broadcast(AsyncEvent event, uint8_t port_number) {
@@ -22,6 +41,24 @@ void Device::broadcast(AsyncEvent event, uint8_t port_number) {
     if (const std::shared_ptr<EventFile> file = entry.lock())
       file->post(nullptr, port_number, event);
   }
+}
+
+void Device::set_failed(bool failed) {
+  failed_ = failed;
+  for (Port& own : ports) own.follow_device();
+}
+
+void Device::fail() {
+  if (failed_) return;
+  set_failed(true);
+  broadcast(kDeviceFatal, 0);
+  async_files.clear();
+  for (DeviceUser* user : users) user->lose(*this);
+}
+
+void Device::reset() {
+  fail();
+  set_failed(false);
 }
 
 }  // namespace runtime

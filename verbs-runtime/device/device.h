@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "verbs-runtime/base/file.h"
 #include "verbs-runtime/device/object.h"
@@ -10,8 +11,18 @@
 
 namespace runtime {
 
+class Device;
 class EventFile;
 class Topology;
+
+// Whatever has to let go of a device that fails.
+class DeviceUser {
+ public:
+  virtual void lose(Device& failed) = 0;
+
+ protected:
+  ~DeviceUser() = default;
+};
 
 class Device {
  public:
@@ -22,8 +33,17 @@ class Device {
   Port* port(uint64_t number) {
     return number >= 1 && number <= ports.size() ? &ports[number - 1] : nullptr;
   }
+  // Refuses with EINVAL if there is none. `member` is where the program gave the number.
+  Port& require_port(uint64_t number, const char* member);
   // An event of a port, or with 0 of the device, for every client.
   void broadcast(AsyncEvent event, uint8_t port_number);
+
+  // A fatal error. What is open on the device stays lost, even after a reset.
+  void fail();
+  // It can be opened again. One that works fails first, as when its driver resets it.
+  void reset();
+  bool has_failed() const { return failed_; }
+  Reason why_failed() const { return {"The device {} has had a fatal error", name}; }
 
   Topology& topology;
   const Adapter& adapter;
@@ -33,6 +53,12 @@ class Device {
   const Node node;
   std::deque<Port> ports;
   std::vector<std::weak_ptr<EventFile>> async_files;
+  std::set<DeviceUser*> users;
+
+ private:
+  void set_failed(bool failed);
+
+  bool failed_ = false;
 };
 
 }  // namespace runtime

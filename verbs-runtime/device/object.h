@@ -48,6 +48,9 @@ enum class FatalEvent : uint32_t {
 enum AsyncEvent : uint32_t {
   kCommunicationEstablished = 4,
   kSendQueueDrained = 5,
+  kDeviceFatal = 8,
+  kPortActive = 9,
+  kPortError = 10,
   kSrqLimitReached = 15,
   kLastWqeReached = 16,
   kGidChange = 18,

@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The port and its addresses. They follow the machine's, which are read and never changed.
+// One port of a device: its link, and the addresses by which packets find it.
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "verbs-runtime/base/error.h"
-#include "verbs-runtime/base/event_loop.h"
 #include "verbs-runtime/device/adapter.h"
 #include "verbs-runtime/device/cable.h"
 #include "verbs-runtime/device/counters.h"
-#include "verbs-runtime/wire/addresses.h"
-
-struct nl_sock;
+#include "verbs-runtime/device/host_network.h"
 
 namespace runtime {
 
@@ -22,72 +16,76 @@ enum class Link { kRoce, kInfiniband };
 
 constexpr uint8_t kPort = 1;
 constexpr uint16_t kLid = 1;
+constexpr uint16_t kSubnetManagerLid = 1;
 constexpr uint32_t kPortMtu = 4096;
 constexpr uint32_t kPkeyTableSize = 1;
 
-inline void require_port(uint64_t number, const char* member) {
-  require(number == kPort, "{} is {}, and the device's only port is {}", member, number, kPort);
-}
-
-struct PortAddress {
-  Gid gid;
-  int interface = 0;
-
-  bool empty() const { return gid == Gid{}; }
-  bool operator==(const PortAddress&) const = default;
-};
+// The kernel's ib_port_state and ib_port_phys_state, as far as they occur.
+enum class PortState : uint8_t { kDown = 1, kActive = 4 };
+enum class PhysicalState : uint8_t { kPolling = 2, kDisabled = 3, kLinkUp = 5 };
 
 class Port {
  public:
-  Port(EventLoop& loop, Device& owner, uint8_t own_number, Link link);
-  ~Port();
+  Port(Device& owner, uint8_t own_number);
+  Port(const Port&) = delete;
 
   bool is_roce() const { return link_ == Link::kRoce; }
-  // 0 on RoCE.
-  uint16_t lid() const { return is_roce() ? 0 : kLid; }
-  bool is_up() const { return up_; }
+  uint64_t guid() const;
+  // Both are 0 on RoCE.
+  uint16_t lid() const { return is_roce() ? 0 : position_ + 1; }
+  uint16_t sm_lid() const { return is_roce() ? 0 : kSubnetManagerLid; }
 
-  // As many entries as the limits say. An address keeps its index for as long as the machine has
-  // it.
-  const std::vector<PortAddress>& gids() const { return is_roce() ? addresses_ : ib_gids_; }
+  // Its cable is in, and its device works.
+  bool is_up() const { return up_; }
+  PortState state() const { return up_ ? PortState::kActive : PortState::kDown; }
+  PhysicalState physical_state() const;
+  // Why it is not up.
+  Reason why_down() const;
+  // Pulls the cable, or puts it back.
+  void set_plugged(bool plugged);
+  // Its device has failed, or has been reset.
+  void follow_device();
+
+  // Whether its GIDs are its IP addresses. If not, it has one, which is made of its GUID.
+  bool has_ip_gids() const { return has_ip_gids_; }
+  // As many entries as the limits say. An address keeps its index for as long as the port has it.
+  const std::vector<PortAddress>& gids() const { return gids_; }
   // Null for an empty entry or one beyond the table.
   const Gid* gid(uint32_t index) const;
   // -1 if the port does not have it.
   int index_of(const Gid& gid) const;
+  // Replaces GID 0 with this one, or with one of its own choice. Refuses one that cannot be.
+  void change_gid(const std::optional<Gid>& wanted = std::nullopt);
+  // The machine's addresses have changed.
+  void follow_host();
 
-  // On that interface, or on any for zero.
-  bool has_ip(const Gid& ip, int interface = 0) const;
+  // What rdma_cm knows it by. The fabric's first port also has the machine's other addresses.
+  Gid ip() const;
   // The GID by which one of the port's IP addresses is reached.
-  Gid gid_of_ip(const Gid& ip) const { return is_roce() ? ip : ib_gids_[0].gid; }
-
-  struct Resolution {
-    int error = 0;
-    Gid source;
-  };
-  // Asks the machine's routes how to reach `destination`. `source` may be the wildcard.
-  Resolution resolve(const Gid& source, const Gid& destination, int interface = 0);
-
-  // Why resolve() gave this error.
-  static Reason why_unresolved(int error, const Gid& source, const Gid& destination);
+  Gid gid_of_ip(const Gid& ip) const;
 
   Device& device;
   const Adapter& adapter;
   const uint8_t number;
+  const std::string name;  // "mlx4_0/1"
   Cable cable;
   Counters counters;
 
  private:
-  using Socket = std::unique_ptr<nl_sock, void (*)(nl_sock*)>;
-  static Socket connect();
-  std::vector<PortAddress> machine_addresses();
-  Resolution route(const Gid& source, const Gid& destination, int interface);
-  void refresh();
+  PortAddress first_entry(const Gid& gid) const;
+  Gid guid_gid() const;
+  Gid next_gid() const;
+  void copy_host_addresses();
+  // False if it has not changed.
+  bool update_link();
+  void announce_gids();
 
-  EventLoop& loop_;
   Link link_;
-  bool up_ = true;
-  Socket queries_, notices_;
-  std::vector<PortAddress> addresses_, ib_gids_;
+  uint16_t position_;  // among all the fabric's
+  bool has_ip_gids_;
+  bool plugged_ = true, up_ = true;
+  std::vector<PortAddress> gids_;
+  Gid replaced_;  // the former GID 0, which the machine may still list
 };
 
 }  // namespace runtime

@@ -128,12 +128,13 @@ void check_path(Port& port, const ib_uverbs_qp_dest& path, bool connected) {
   if (!path.is_global) return;
   const Gid source = GidTable(port).require_entry(path.sgid_index, "ah_attr.grh.sgid_index").gid;
   const Gid destination = Gid::from(path.dgid);
-  if (!connected || !port.is_roce() || port.has_ip(destination) || destination.is_multicast())
+  if (!connected || !port.is_roce() || port.device.topology.port_with_gid(destination) ||
+      destination.is_multicast())
     return;
   if (destination.is_link_local() && GidTable(port).is_roce_v1(path.sgid_index)) return;
-  if (const int error = port.resolve(source, destination).error) {
+  if (const int error = port.device.topology.resolve(source, destination).error) {
     refuse(error, "ah_attr.grh.dgid cannot be reached from ah_attr.grh.sgid_index {}: {}",
-           path.sgid_index, Port::why_unresolved(error, source, destination));
+           path.sgid_index, Topology::why_unresolved(error, source, destination));
   }
 }
 
@@ -141,11 +142,11 @@ void check_path(Port& port, const ib_uverbs_qp_dest& path, bool connected) {
 void check_as_core(Qp& qp, const ib_uverbs_modify_qp& request) {
   constexpr uint32_t kControlledQkey = 1U << 31;
   const uint32_t mask = request.attr_mask;
-  if (mask & kPortNumber) require_port(request.port_num, "port_num");
-  if (mask & kPath) require_port(request.dest.port_num, "ah_attr.port_num");
+  if (mask & kPortNumber) qp.device.require_port(request.port_num, "port_num");
+  if (mask & kPath) qp.device.require_port(request.dest.port_num, "ah_attr.port_num");
   if (mask & kAlternatePath) {
-    require_port(request.alt_port_num, "alt_port_num");
-    require_port(request.alt_dest.port_num, "alt_ah_attr.port_num");
+    qp.device.require_port(request.alt_port_num, "alt_port_num");
+    qp.device.require_port(request.alt_dest.port_num, "alt_ah_attr.port_num");
   }
   require(!(mask & kCurrentState) || request.cur_qp_state <= static_cast<uint8_t>(kError),
           "cur_qp_state is {}, which is no state of a QP", request.cur_qp_state);

@@ -8,18 +8,18 @@
 
 namespace runtime {
 
-ib_uverbs_ex_query_device_resp device_capabilities(const Adapter& adapter) {
-  const auto& [identity, limits] = adapter;
+ib_uverbs_ex_query_device_resp device_capabilities(const Device& device) {
+  const auto& [identity, limits] = device.adapter;
   constexpr uint32_t kFlags = IB_UVERBS_DEVICE_CURR_QP_STATE_MOD | IB_UVERBS_DEVICE_SYS_IMAGE_GUID |
                               IB_UVERBS_DEVICE_RC_RNR_NAK_GEN | IB_UVERBS_DEVICE_MEM_WINDOW |
                               IB_UVERBS_DEVICE_MEM_WINDOW_TYPE_2B |
                               IB_UVERBS_DEVICE_MANAGED_FLOW_STEERING;
   constexpr uint32_t kAtomicWithinDevice = 1;
-  ib_uverbs_ex_query_device_resp device{};
-  device.base = {
+  ib_uverbs_ex_query_device_resp answer{};
+  answer.base = {
       .fw_ver = identity.firmware[0] << 32 | identity.firmware[1] << 16 | identity.firmware[2],
-      .node_guid = htobe64(identity.node_guid),
-      .sys_image_guid = htobe64(identity.node_guid),
+      .node_guid = htobe64(device.guid),
+      .sys_image_guid = htobe64(device.guid),
       .max_mr_size = UINT32_MAX * kPageSize,
       .page_size_cap = kPageSize,
       .vendor_id = identity.vendor_id,
@@ -47,35 +47,33 @@ ib_uverbs_ex_query_device_resp device_capabilities(const Adapter& adapter) {
       .max_srq_sge = limits.srq_scatter_entries,
       .max_pkeys = kPkeyTableSize,
       .local_ca_ack_delay = limits.ack_delay,
-      .phys_port_cnt = 1};
-  device.device_cap_flags_ex = kFlags;
+      .phys_port_cnt = static_cast<uint8_t>(device.ports.size())};
+  answer.device_cap_flags_ex = kFlags;
   // Completions are stamped in nanoseconds.
-  device.timestamp_mask = (uint64_t{1} << limits.timestamp_bits) - 1;
-  device.hca_core_clock = 1000 * 1000;
-  return device;
+  answer.timestamp_mask = (uint64_t{1} << limits.timestamp_bits) - 1;
+  answer.hca_core_clock = 1000 * 1000;
+  return answer;
 }
 
 ib_uverbs_query_port_resp port_capabilities(const Port& port) {
-  constexpr uint8_t kActive = 4, kMtu4096 = 5, kWidth4x = 2, kSpeed10Gbit = 4, kLinkUp = 5,
-                    kInfiniband = 1, kEthernet = 2;
+  constexpr uint8_t kMtu4096 = 5, kWidth4x = 2, kSpeed10Gbit = 4, kInfiniband = 1, kEthernet = 2;
   const bool roce = port.is_roce();
-  const uint16_t lid = roce ? 0 : kLid;
-  return {
-      .port_cap_flags = IB_UVERBS_PCF_CM_SUP | (roce ? uint32_t{IB_UVERBS_PCF_IP_BASED_GIDS} : 0U),
-      .max_msg_sz = port.adapter.limits.message_bytes,
-      .gid_tbl_len = GidTable(port).size(),
-      .pkey_tbl_len = kPkeyTableSize,
-      .lid = lid,
-      .sm_lid = lid,
-      .state = kActive,
-      .max_mtu = kMtu4096,
-      .active_mtu = kMtu4096,
-      .max_vl_num = 1,
-      .active_width = kWidth4x,
-      .active_speed = kSpeed10Gbit,
-      .phys_state = kLinkUp,
-      .link_layer = roce ? kEthernet : kInfiniband,
-      .flags = static_cast<uint8_t>(roce ? IB_UVERBS_QPF_GRH_REQUIRED : 0)};
+  return {.port_cap_flags = IB_UVERBS_PCF_CM_SUP |
+                            (port.has_ip_gids() ? uint32_t{IB_UVERBS_PCF_IP_BASED_GIDS} : 0U),
+          .max_msg_sz = port.adapter.limits.message_bytes,
+          .gid_tbl_len = GidTable(port).size(),
+          .pkey_tbl_len = kPkeyTableSize,
+          .lid = port.lid(),
+          .sm_lid = port.sm_lid(),
+          .state = static_cast<uint8_t>(port.state()),
+          .max_mtu = kMtu4096,
+          .active_mtu = kMtu4096,
+          .max_vl_num = 1,
+          .active_width = kWidth4x,
+          .active_speed = kSpeed10Gbit,
+          .phys_state = static_cast<uint8_t>(port.physical_state()),
+          .link_layer = roce ? kEthernet : kInfiniband,
+          .flags = static_cast<uint8_t>(roce ? IB_UVERBS_QPF_GRH_REQUIRED : 0)};
 }
 
 }  // namespace runtime

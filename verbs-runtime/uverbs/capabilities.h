@@ -4,11 +4,11 @@
 
 #include <rdma/ib_user_verbs.h>
 
-#include "verbs-runtime/device/port.h"
+#include "verbs-runtime/device/device.h"
 
 namespace runtime {
 
-ib_uverbs_ex_query_device_resp device_capabilities(const Adapter& adapter);
+ib_uverbs_ex_query_device_resp device_capabilities(const Device& device);
 ib_uverbs_query_port_resp port_capabilities(const Port& port);
 
 }  // namespace runtime

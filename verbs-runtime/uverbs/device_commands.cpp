@@ -33,7 +33,7 @@ void create_comp_channel(Call& call) {
 void query_device(Call& call) {
   call.context.require_started();
   call.request<ib_uverbs_query_device>();
-  call.respond(device_capabilities(call.context.driver.adapter()).base);
+  call.respond(device_capabilities(call.context.device).base);
 }
 
 void ex_query_device(Call& call) {
@@ -42,15 +42,15 @@ void ex_query_device(Call& call) {
   require_zero(request.comp_mask, "comp_mask");
   require_zero(request.reserved, "reserved");
   call.context.driver.describe_device(call);
-  ib_uverbs_ex_query_device_resp response = device_capabilities(call.context.driver.adapter());
+  ib_uverbs_ex_query_device_resp response = device_capabilities(call.context.device);
   response.response_length = call.response_length<decltype(response)>();
   call.respond(response);
 }
 
 void query_port(Call& call) {
   call.context.require_started();
-  require_port(call.request<ib_uverbs_query_port>().port_num, "port_num");
-  call.respond(port_capabilities(call.context.device.ports[0]));
+  const uint8_t number = call.request<ib_uverbs_query_port>().port_num;
+  call.respond(port_capabilities(call.context.device.require_port(number, "port_num")));
 }
 
 constexpr Command kDeviceCommands[] = {

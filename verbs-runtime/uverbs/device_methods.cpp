@@ -55,17 +55,21 @@ void info_handles(Attributes& attributes) {
   attributes.put<uint32_t>(UVERBS_ATTR_INFO_TOTAL_HANDLES, handles.size());
 }
 
-void query_port(Attributes& attributes) {
+const Port& port_in(Attributes& attributes, uint16_t id) {
   attributes.call.context.require_started();
-  require_port(attributes.number(UVERBS_ATTR_QUERY_PORT_PORT_NUM), "port_num");
-  attributes.put(UVERBS_ATTR_QUERY_PORT_RESP,
-                 port_capabilities(attributes.call.context.device.ports[0]));
+  return attributes.call.context.device.require_port(attributes.number(id), "port_num");
 }
 
-ib_uverbs_gid_entry gid_entry(const GidTable& table, uint32_t index) {
+void query_port(Attributes& attributes) {
+  attributes.put(UVERBS_ATTR_QUERY_PORT_RESP,
+                 port_capabilities(port_in(attributes, UVERBS_ATTR_QUERY_PORT_PORT_NUM)));
+}
+
+ib_uverbs_gid_entry gid_entry(const Port& port, uint32_t index) {
+  const GidTable table(port);
   const PortAddress address = table.entry(index);
   ib_uverbs_gid_entry entry{.gid_index = index,
-                            .port_num = kPort,
+                            .port_num = port.number,
                             .gid_type = table.type(index),
                             .netdev_ifindex = static_cast<uint32_t>(address.interface)};
   address.gid.copy_to(entry.gid);
@@ -74,15 +78,14 @@ ib_uverbs_gid_entry gid_entry(const GidTable& table, uint32_t index) {
 
 void query_gid_entry(Attributes& attributes) {
   attributes.flags(UVERBS_ATTR_QUERY_GID_ENTRY_FLAGS, 0, "flags");
-  attributes.call.context.require_started();
-  require_port(attributes.number(UVERBS_ATTR_QUERY_GID_ENTRY_PORT), "port_num");
+  const Port& port = port_in(attributes, UVERBS_ATTR_QUERY_GID_ENTRY_PORT);
   const uint32_t index = attributes.number_up_to(UVERBS_ATTR_QUERY_GID_ENTRY_GID_INDEX, UINT32_MAX);
-  const GidTable table(attributes.call.context.device.ports[0]);
+  const GidTable table(port);
   table.require_index(index, "The GID index");
   // Programs and libraries scan the whole table.
   if (table.entry(index).empty())
     refuse_routinely(ENODATA, "Entry {} of the GID table is empty", index);
-  attributes.put(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, gid_entry(table, index));
+  attributes.put(UVERBS_ATTR_QUERY_GID_ENTRY_RESP_ENTRY, gid_entry(port, index));
 }
 
 void query_gid_table(Attributes& attributes) {
@@ -96,15 +99,17 @@ void query_gid_table(Attributes& attributes) {
           entry_size);
   attributes.call.context.require_started();
 
-  const GidTable table(attributes.call.context.device.ports[0]);
   std::vector<uint8_t> bytes;
-  for (uint32_t index = 0; index < table.size(); ++index) {
-    if (table.entry(index).empty()) continue;
-    require(bytes.size() < out.length, "max_entries is {}, and the port has more GIDs than that",
-            out.length / entry_size);
-    const ib_uverbs_gid_entry entry = gid_entry(table, index);
-    bytes.resize(bytes.size() + entry_size);
-    std::memcpy(&bytes[bytes.size() - entry_size], &entry, std::min(entry_size, sizeof entry));
+  for (const Port& port : attributes.call.context.device.ports) {
+    const GidTable table(port);
+    for (uint32_t index = 0; index < table.size(); ++index) {
+      if (table.entry(index).empty()) continue;
+      require(bytes.size() < out.length,
+              "max_entries is {}, and the device has more GIDs than that", out.length / entry_size);
+      const ib_uverbs_gid_entry entry = gid_entry(port, index);
+      bytes.resize(bytes.size() + entry_size);
+      std::memcpy(&bytes[bytes.size() - entry_size], &entry, std::min(entry_size, sizeof entry));
+    }
   }
   attributes.put_bytes(UVERBS_ATTR_QUERY_GID_TABLE_RESP_ENTRIES, bytes.data(), bytes.size());
   attributes.put<uint64_t>(UVERBS_ATTR_QUERY_GID_TABLE_RESP_NUM_ENTRIES, bytes.size() / entry_size);

@@ -126,7 +126,7 @@ void create_flow(Call& call) {
   call.require_clear_from(sizeof request + specs.size());
 
   call.context.require_started();
-  require_port(attributes.port, "port");
+  call.context.device.require_port(attributes.port, "port");
   auto qp = call.context.find<Qp>(request.qp_handle);
   require(qp->type() == IB_UVERBS_QPT_UD || qp->type() == IB_UVERBS_QPT_RAW_PACKET,
           "The device has flows only for raw packet QPs, and this is {}", a_qp_of(qp->type()));
