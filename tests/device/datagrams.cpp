@@ -31,6 +31,23 @@ CASE(ud_reply_by_the_completion) {
   CHECK_EQ(take(rig.receive_cq).qp_num, rig.a->qp_num);
 }
 
+// UCX drops every datagram if this is wrong.
+CASE(ud_completion_names_the_header_on_roce) {
+  constexpr uint8_t kAskedLevel = 5, kGrhOfV1 = 0, kIpv4 = 2;
+  Rig rig(IBV_QPT_UD);
+  const auto level_through = [&rig](int gid_index) {
+    ibv_ah_attr path = rig.ah_attr();
+    path.sl = kAskedLevel;
+    path.grh.sgid_index = gid_index;
+    rig.ah = ibv_create_ah(rig.pd, &path);
+    CHECK(rig.ah != nullptr);
+    rig.deliver();
+    return take(rig.receive_cq).sl;
+  };
+  CHECK_EQ(level_through(0), is_roce(rig.context) ? kIpv4 : kAskedLevel);
+  if (is_roce(rig.context)) CHECK_EQ(level_through(64), kGrhOfV1);
+}
+
 CASE(ud_checks_the_qkey) {
   constexpr uint32_t kSendersOwn = 0x80000000;
   const Rig rig(IBV_QPT_UD);

@@ -81,7 +81,6 @@ def test_ucx_perftest_keeps_the_rules(test):
     port = free_tcp_port()
     server = [*UNSET_PAYLOAD, "ucx_perftest", "-p", port]
     client = [*server, "127.0.0.1", "-t", test, "-s", "100000", "-n", "20", "-w", "2"]
-    for side in run_pair(server, client, ready=tcp_listener(port), device_options=["--link=ib"],
-                         env=UCX_OVER_VERBS):
+    for side in run_pair(server, client, ready=tcp_listener(port), env=UCX_OVER_VERBS):
         assert side.returncode == 0 and beyond_their_own_bugs(side) == [], side
         assert re.search(r"RDMA payload: [1-9]", side.stderr), side

@@ -61,7 +61,7 @@ def run_by(tmp_path, mpi_environment):
              "--mca", "btl_tcp_if_include", "lo", *mpirun_options,
              *fabric.valgrind("--uverbs-suppressions=all", "-s", "--xml=yes",
                               f"--xml-file={logs}/%p.xml"), BUILD / "tests/mpi/example"],
-            device_options=["--link=ib"], env=mpi_environment, timeout=300)
+            env=mpi_environment, timeout=300)
         assert done.returncode == 0, done
         return logs
     return run

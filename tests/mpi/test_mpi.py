@@ -14,6 +14,17 @@ SIZES = [64 << shift for shift in range(17)]
 ROUNDS = 8
 
 
+@pytest.mark.parametrize("link, transports", [("roce", "rc"), ("roce", "ud"), ("ib", "rc")])
+def test_ucx_needs_no_setting_for_the_link(mpi_environment, link, transports):
+    done = fabric.run_on_device(
+        ["mpirun", "-np", "2", "--oversubscribe", "--mca", "oob_tcp_if_include", "lo",
+         "--mca", "mpi_yield_when_idle", "1", "--mca", "btl", "self", "--mca", "pml", "ucx",
+         "--mca", "pml_ucx_tls", "any", "--mca", "pml_ucx_devices", "any",
+         BUILD / "tests/mpi/example"],
+        device_options=[f"--link={link}"], env={**mpi_environment, "UCX_TLS": f"{transports},self"})
+    assert (done.returncode, done.stdout) == (0, "100000 numbers make 200000\n"), done
+
+
 @pytest.mark.parametrize("sent, options", [("whole", []), ("written", ["--uverbs-payload=yes"])])
 def test_only_the_unwritten_byte_is_reported(tmp_path, mpi_environment, sent, options):
     done = fabric.run(

@@ -26,6 +26,15 @@ Outcome check_address(const Qp& qp, const DatagramAddress& address) {
   return {};
 }
 
+// An untagged Ethernet frame carries no service level. In its place the completion says which
+// header is in the buffer's first 40 bytes (annex A17.4.5.1), in the code that UCX relies on.
+uint8_t service_level_on_arrival(const Port& port, const DatagramAddress& address) {
+  constexpr uint8_t kGrh = 0, kIpv6 = 1, kIpv4 = 2;
+  if (!port.is_roce()) return address.service_level;
+  if (GidTable(port).is_roce_v1(address.gid_index)) return kGrh;
+  return address.dgid.is_ipv4() ? kIpv4 : kIpv6;
+}
+
 std::vector<Qp*> members_for(const Qp& sender, const Gid& group, bool global) {
   std::vector<Qp*> members = sender.fabric.steering.members(group);
   if (members.empty() && sender.fabric.explainer) {
@@ -111,7 +120,7 @@ Outcome send_datagram(Qp& qp, const WorkRequest& request) {
                         .immediate = message.immediate.value_or(0),
                         .solicited = request.solicited,
                         .source_qpn = qp.number,
-                        .service_level = address.service_level,
+                        .service_level = service_level_on_arrival(qp.port(), address),
                         .has_grh = global,
                         .skipped = static_cast<uint32_t>(global ? 0 : header.size())};
   for (Qp* receiver : addressees(qp, message, address)) {
