@@ -22,6 +22,9 @@ bin_uverbs_run_SOURCES = verbs-runtime/launcher/main.cpp \
   verbs-runtime/launcher/dispatcher.cpp verbs-runtime/launcher/dispatcher.h \
   verbs-runtime/launcher/family.cpp verbs-runtime/launcher/family.h \
   verbs-runtime/launcher/file_tree.cpp verbs-runtime/launcher/file_tree.h \
+  verbs-runtime/launcher/sysfs_directory.cpp verbs-runtime/launcher/sysfs_directory.h \
+  verbs-runtime/launcher/live_file.cpp verbs-runtime/launcher/live_file.h \
+  verbs-runtime/launcher/port_files.cpp verbs-runtime/launcher/port_files.h \
   verbs-runtime/launcher/listeners.cpp verbs-runtime/launcher/listeners.h \
   verbs-runtime/launcher/mappings.cpp verbs-runtime/launcher/mappings.h \
   verbs-runtime/launcher/path_calls.cpp verbs-runtime/launcher/path_calls.h \

@@ -8,4 +8,4 @@ tests_launcher_denying_LDADD = $(SECCOMP_LIBS)
 tests/launcher/%.o: override CXXFLAGS += -O0
 
 EXTRA_DIST += tests/launcher/__init__.py tests/launcher/test_files.py \
-  tests/launcher/test_processes.py tests/launcher/test_rdma_core_suite.py
+  tests/launcher/test_processes.py tests/launcher/test_rdma_core_suite.py tests/launcher/test_sysfs.py

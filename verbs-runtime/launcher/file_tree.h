@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The files by which programs discover the device: a private sysfs and /dev/infiniband.
+// The files by which programs discover the devices: a private sysfs and /dev/infiniband.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "verbs-runtime/base/file.h"
 #include "verbs-runtime/device/topology.h"
+#include "verbs-runtime/launcher/port_files.h"
 
 namespace runtime {
 
@@ -20,7 +22,7 @@ class FileTree {
 
   const std::string& root() const { return root_; }
   std::string sysfs() const { return root_ + "/sys"; }
-  void update(const Port& port);
+  void update(const Port& port) { ports_.at(&port).update(); }
 
   // Our file for an absolute path that belongs to RDMA devices; otherwise empty.
   std::string redirect(const std::string& path) const;
@@ -28,14 +30,11 @@ class FileTree {
   const Node* node_at(const std::string& our_path) const;
 
  private:
-  std::string device_directory() const;
-  std::string port_directory() const;
-  void populate();
-  void put(const std::string& path, const std::string& line) const;
+  void add_device(Device& device, const SysfsDirectory& directory);
 
-  const Port& port_;
+  const Topology& topology_;
   std::string root_;
-  std::vector<PortAddress> listed_;
+  std::map<const Port*, PortFiles> ports_;
 };
 
 }  // namespace runtime
