@@ -79,10 +79,10 @@ class FileTable {
 
   // The file behind a link in /proc/PID/fd, or null.
   std::shared_ptr<File> find(const std::string& link) const;
-
- private:
+  // Removes those of add_until_closed() that have been closed. The loop does so too, but later.
   void collect_closed();
 
+ private:
   EventLoop& loop_;
   Fd inotify_;
   std::map<int, Inode> watches_;

@@ -9,6 +9,7 @@
 #include "verbs-runtime/cm/names.h"
 #include "verbs-runtime/cm/qp_attributes.h"
 #include "verbs-runtime/cm/queries.h"
+#include "verbs-runtime/device/fabric.h"
 
 namespace runtime::cm {
 
@@ -355,6 +356,24 @@ void on_get_option(const Call&) {
   refuse(ENOSYS, "rdma_cm has no options that can be read");
 }
 
+// For --inject, which counts the program's calls alone.
+void count_call(const Call& call, uint32_t command) {
+  // librdmacm starts by trying whether AF_IB works.
+  static constexpr std::string_view kProbe[] = {"rdma_create_id", "rdma_bind_addr",
+                                                "rdma_destroy_id"};
+  CommandFaults& faults = call.channel.registry().fabric.command_faults;
+  rdma_ucm_create_id creation{};
+  if (command == RDMA_USER_CM_CMD_CREATE_ID &&
+      call.caller.memory().read(call.body, &creation, sizeof creation) &&
+      creation.ps == RDMA_PS_IB && faults.is_first_probe_of(call.caller.process()))
+    call.channel.refusals().leave_uncounted(kProbe);
+  // A call that finds no event is made again.
+  if (command == RDMA_USER_CM_CMD_GET_EVENT && !call.channel.readable() &&
+      !faults.would_fail(verb_of_command(command)))
+    return;
+  call.channel.refusals().count_call();
+}
+
 // By command number.
 constexpr void (*kHandlers[])(const Call&) = {
     on_create_id,  on_destroy_id, on_bind_ip,    on_resolve_ip,   on_resolve_route, on_query_route,
@@ -378,7 +397,9 @@ void run_command(Channel& channel, Caller& caller, uint64_t buffer, uint64_t cou
   require(header.cmd < std::size(kHandlers), "rdma_cm has no command {}", header.cmd);
   require(header.in + sizeof header <= count, "The header's in is {}, and only {} bytes follow it",
           header.in, count - sizeof header);
-  kHandlers[header.cmd]({channel, caller, buffer + sizeof header, header.in, header.out});
+  const Call call{channel, caller, buffer + sizeof header, header.in, header.out};
+  count_call(call, header.cmd);
+  kHandlers[header.cmd](call);
 }
 
 }  // namespace runtime::cm

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/command_faults.h"
 
+#include <algorithm>
+
 namespace runtime {
 
 std::string_view plain_verb(std::string_view verb) {
@@ -25,6 +27,20 @@ std::optional<Refusal> CommandFaults::count(std::string_view verb) {
     return !entry.fault.lasts && entry.calls == entry.fault.call;
   });
   return refusal;
+}
+
+bool CommandFaults::would_fail(std::string_view verb) const {
+  return std::ranges::any_of(pending_, [&](const Pending& entry) {
+    return entry.fault.verb == plain_verb(verb) && entry.calls + 1 >= entry.fault.call;
+  });
+}
+
+bool CommandFaults::is_first_probe_of(uint32_t process) {
+  constexpr size_t kMostKept = 1024;
+  if (std::ranges::count(probers_, process) != 0) return false;
+  probers_.push_back(process);
+  if (probers_.size() > kMostKept) probers_.pop_front();
+  return true;
 }
 
 }  // namespace runtime

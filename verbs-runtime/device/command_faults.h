@@ -2,6 +2,8 @@
 // Commands that are to fail, though nothing is wrong with them.
 #pragma once
 
+#include <deque>
+
 #include "verbs-runtime/base/error.h"
 
 namespace runtime {
@@ -24,6 +26,10 @@ class CommandFaults {
 
   // Counts a call of the verb, and returns what it is to fail with, if anything.
   std::optional<Refusal> count(std::string_view verb);
+  bool would_fail(std::string_view verb) const;
+
+  // True once for each process. Only the latest ones are remembered.
+  bool is_first_probe_of(uint32_t process);
 
  private:
   struct Pending {
@@ -32,6 +38,7 @@ class CommandFaults {
   };
 
   std::vector<Pending> pending_;
+  std::deque<uint32_t> probers_;
 };
 
 }  // namespace runtime

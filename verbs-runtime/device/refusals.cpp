@@ -21,6 +21,16 @@ void Refusals::note(Caller& caller, const Refusal& refusal) {
   }
 }
 
+void Refusals::count_call() {
+  if (!uncounted_.empty() && uncounted_.front() == plain_verb(verb_)) {
+    uncounted_ = uncounted_.subspan(1);
+    return;
+  }
+  uncounted_ = {};
+  if (const std::optional<Refusal> refusal = fabric_.command_faults.count(verb_))
+    throw Refusal(*refusal);
+}
+
 void Refusals::answer(Caller& caller, uint64_t buffer, uint64_t count,
                       const std::function<Finding(const Question&)>& about_objects) {
   is_question_ = true;

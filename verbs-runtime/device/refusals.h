@@ -33,6 +33,10 @@ class Refusals {
 
   // Within watch(): the library's function that sends this command.
   void name_verb(const char* verb) { verb_ = verb; }
+  // Within watch(), before the command has any effect: refuses it if --inject has asked for that.
+  void count_call();
+  // The library is about to send these by itself, in this order, so they are not the program's.
+  void leave_uncounted(std::span<const std::string_view> verbs) { uncounted_ = verbs; }
   // Within watch(): the write() is a question, and so leaves what is kept as it is. `about_objects`
   // answers those that are not about a refusal.
   void answer(Caller& caller, uint64_t buffer, uint64_t count,
@@ -50,6 +54,7 @@ class Refusals {
   Fabric& fabric_;
   const char* verb_ = nullptr;
   bool is_question_ = false;
+  std::span<const std::string_view> uncounted_;
   std::map<uint32_t, Latest> latest_;  // by thread
   uint64_t noted_ = 0;
 };

@@ -42,26 +42,13 @@ constexpr std::pair<std::string_view, std::string_view> kOtherNames[] = {
 };
 
 // The libraries do these by themselves, through memory, sysfs or a plain read().
-constexpr std::string_view kWithoutCommand[] = {"post_send",
-                                                "post_recv",
-                                                "post_srq_recv",
-                                                "poll_cq",
-                                                "start_poll",
-                                                "req_notify_cq",
-                                                "bind_mw",
-                                                "create_ah",
-                                                "destroy_ah",
-                                                "get_cq_event",
-                                                "ack_cq_events",
-                                                "get_async_event",
-                                                "ack_async_event",
-                                                "get_device_list",
-                                                "query_pkey",
-                                                "close_device",
-                                                "ack_cm_event",
-                                                "fork_init",
-                                                "create_event_channel",
-                                                "destroy_comp_channel"};
+// clang-format off
+constexpr std::string_view kWithoutCommand[] = {
+    "post_send", "post_recv", "post_srq_recv", "poll_cq", "start_poll", "req_notify_cq", "bind_mw",
+    "create_ah", "destroy_ah", "get_cq_event", "ack_cq_events", "get_async_event",
+    "ack_async_event", "get_device_list", "query_pkey", "close_device", "ack_cm_event", "fork_init",
+    "create_event_channel", "destroy_comp_channel", "destroy_event_channel"};
+// clang-format on
 
 std::string_view without_prefix(std::string_view name) {
   for (const std::string_view prefix :
@@ -108,8 +95,10 @@ std::string parse_verb(std::string_view word) {
 }
 
 void require_noticeable(std::string_view verb, int error) {
-  if (verb.starts_with("ibv_query_gid") &&
-      (error == EOPNOTSUPP || error == EPROTONOSUPPORT || error == ENOTTY))
+  if (verb.starts_with("ibv_") && (error == EPROTONOSUPPORT || error == ENOTTY))
+    reject("{} would not fail with {}: libibverbs takes that for an old kernel, and asks again",
+           std::string(verb), ErrorName{error});
+  if (verb.starts_with("ibv_query_gid") && error == EOPNOTSUPP)
     reject("{} would not fail with {}: libibverbs then reads sysfs", std::string(verb),
            ErrorName{error});
 }

@@ -2,18 +2,23 @@
 // The write() commands, which also arrive inside the INVOKE_WRITE method.
 #pragma once
 
-#include "verbs-runtime/uverbs/call.h"
+#include "verbs-runtime/uverbs/admission.h"
 
 namespace runtime {
 
 struct Command {
   uint32_t opcode;
-  void (*run)(Call&);
+  void (*handler)(Call&);
   // The least that it takes. The kernel declares these for extended commands too, but
   // uapi_create_write keeps only those of legacy ones.
   size_t request_size = 0;
   size_t response_size = 0;
   bool has_driver_data = false;
+
+  void run(Call& call) const {
+    admit(call);
+    handler(call);
+  }
 
   void require_sizes(size_t request, size_t response) const {
     require(request >= request_size, ENOSPC, "The command has {}, and needs {}",

@@ -1,4 +1,5 @@
 runtime_sources += \
+  verbs-runtime/uverbs/admission.cpp verbs-runtime/uverbs/admission.h \
   verbs-runtime/uverbs/attributes.cpp verbs-runtime/uverbs/attributes.h \
   verbs-runtime/uverbs/call.h \
   verbs-runtime/uverbs/capabilities.cpp verbs-runtime/uverbs/capabilities.h \

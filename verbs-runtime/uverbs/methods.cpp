@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/uverbs/methods.h"
 
+#include "verbs-runtime/uverbs/admission.h"
+
 namespace runtime {
 
 namespace {
@@ -12,6 +14,12 @@ const Method& find_method(uint16_t object, uint16_t id) {
   }
   // This sends the library to the same command's write() form, if it has one.
   refuse_routinely(EPROTONOSUPPORT, "The device has no method {} of object {}", id, object);
+}
+
+// INVOKE_WRITE only carries one, and the async event file is the last step of ibv_open_device.
+bool is_a_call(const Method& method) {
+  return method.object != UVERBS_OBJECT_ASYNC_EVENT &&
+         (method.object != UVERBS_OBJECT_DEVICE || method.id != UVERBS_METHOD_INVOKE_WRITE);
 }
 
 }  // namespace
@@ -32,6 +40,7 @@ void run_method(Context& context, Caller& caller, uint64_t argument) {
   const Method& method = find_method(header.object_id, header.method_id);
   Attributes attributes(context, caller, method.attributes, argument + sizeof header,
                         header.num_attrs);
+  if (is_a_call(method)) admit(attributes.call);
   method.run(attributes);
   attributes.mark_written(UVERBS_ATTR_UHW_OUT);
 }
