@@ -6,6 +6,7 @@
 
 #include "verbs-runtime/base/event_loop.h"
 #include "verbs-runtime/base/shared_memory.h"
+#include "verbs-runtime/device/pinning.h"
 
 namespace runtime {
 
@@ -29,6 +30,7 @@ class Doorbells {
   std::set<Qp*> qps;
   // CQs that hold completions which arming them would announce.
   std::set<Cq*> unannounced;
+  RecordPages record_pages;
 
  protected:
   // Since the last look.

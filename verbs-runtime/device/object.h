@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "verbs-runtime/base/numbered.h"
+#include "verbs-runtime/device/pinning.h"
 
 namespace runtime {
 
@@ -23,6 +24,8 @@ class Object {
   virtual bool holds(const Object& /*other*/) const { return false; }
   // Refuses if something other than another object keeps it from being destroyed.
   virtual void require_idle() const {}
+
+  Charges charges;
 };
 
 class Pd : public Object {

@@ -66,18 +66,21 @@ class Mlx4 final : public Driver {
 
   std::shared_ptr<Cq> create_cq(const Call& call, const Cq::Setup& setup) const override {
     cq_slots_for(setup.entries);  // The kernel refuses the size before it reads the driver data.
-    auto cq = make_cq(call.context, setup, queue_memory<mlx4_ib_create_cq>(call));
+    auto cq =
+        make_cq(call.context, setup, queue_memory<mlx4_ib_create_cq>(call), call.caller.memlock());
     call.driver_respond<uint32_t>(cq->number);
     return cq;
   }
 
   void resize_cq(const Call& call, Cq& cq, uint32_t entries) const override {
     const uint32_t slots = cq_slots_for(entries);
-    cq.resize(slots, call.driver_request<mlx4_ib_resize_cq>().buf_addr);
+    mlx4::resize_cq(cq, slots, call.driver_request<mlx4_ib_resize_cq>().buf_addr,
+                    {call.caller.address_space(), call.caller.memlock()});
   }
 
   std::shared_ptr<Srq> create_srq(const Call& call, const Srq::Setup& setup) const override {
-    auto srq = make_srq(call.context, setup, queue_memory<mlx4_ib_create_srq>(call));
+    auto srq = make_srq(call.context, setup, queue_memory<mlx4_ib_create_srq>(call),
+                        call.caller.memlock());
     call.driver_respond<uint32_t>(srq->number);
     return srq;
   }
@@ -88,7 +91,7 @@ class Mlx4 final : public Driver {
     require(absent == 0, EOPNOTSUPP, "create_flags has {}, which the device lacks",
             qp_creation_flags(absent));
     return make_qp(call.context, setup, call.caller.address_space(),
-                   call.driver_request<mlx4_ib_create_qp>());
+                   call.driver_request<mlx4_ib_create_qp>(), call.caller.memlock());
   }
 };
 

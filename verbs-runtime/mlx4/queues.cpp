@@ -56,6 +56,21 @@ std::unique_ptr<Receives> own_receives(const Qp::Setup& setup, const QueueMemory
   return std::make_unique<Receives>(place, std::bit_ceil(entries), std::bit_ceil(segments), false);
 }
 
+Charges charge_queue(const Context& context, const QueueMemory& place, Memlock memlock,
+                     uint64_t bytes, const char* what, bool has_record = true) {
+  const Account account{place.memory, memlock};
+  Charges charges{account.charge(place.buffer, bytes, what)};
+  if (has_record)
+    charges.doorbell_record = context.doorbells->record_pages.charge(account, place.record);
+  return charges;
+}
+
+template <class T>
+std::shared_ptr<T> with(Charges charges, std::shared_ptr<T> queue) {
+  queue->charges = std::move(charges);
+  return queue;
+}
+
 }  // namespace
 
 uint32_t cq_slots_for(uint32_t entries) {
@@ -65,43 +80,58 @@ uint32_t cq_slots_for(uint32_t entries) {
 }
 
 std::shared_ptr<Cq> make_cq(const Context& context, const Cq::Setup& setup,
-                            const QueueMemory& place) {
+                            const QueueMemory& place, Memlock memlock) {
   require(!(setup.flags & ~IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION),
           "flags has {}, which the device lacks",
           setup.flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN ? "IBV_CREATE_CQ_ATTR_IGNORE_OVERRUN"
                                                           : "an unknown bit");
-  auto ring = std::make_unique<Completions>(place, cq_slots_for(setup.entries),
-                                            context.device.ports[0].is_roce());
-  return std::make_shared<Cq>(context.fabric, context.doorbells, setup, std::move(ring));
+  const uint32_t slots = cq_slots_for(setup.entries);
+  Charges charges = charge_queue(context, place, memlock, slots * sizeof(Cqe), "CQ's buffer");
+  auto ring = std::make_unique<Completions>(place, slots, context.device.ports[0].is_roce());
+  return with(std::move(charges),
+              std::make_shared<Cq>(context.fabric, context.doorbells, setup, std::move(ring)));
+}
+
+void resize_cq(Cq& cq, uint32_t slots, uint64_t buffer, const Account& account) {
+  if (slots == cq.capacity() + 1) return;
+  // Both buffers are pinned for a moment.
+  Charge charge = account.charge(buffer, slots * sizeof(Cqe), "CQ's new buffer");
+  cq.resize(slots, buffer);
+  cq.charges.buffer = std::move(charge);
 }
 
 std::shared_ptr<Srq> make_srq(const Context& context, const Srq::Setup& setup,
-                              const QueueMemory& place) {
+                              const QueueMemory& place, Memlock memlock) {
   require_within(setup.max_wr, "attr.max_wr", kLimits.srq_requests, "max_srq_wr");
   require_within(setup.max_sge, "attr.max_sge", kLimits.srq_scatter_entries, "max_srq_sge");
   auto ring =
       std::make_unique<Receives>(place, std::bit_ceil(setup.max_wr + 1), setup.max_sge, true);
+  Charges charges = charge_queue(context, place, memlock, ring->bytes(), "SRQ's buffer");
   require_pinnable(*place.memory, place.buffer, ring->bytes(), "SRQ's buffer");
   require_pinnable(*place.memory, place.record, sizeof(uint32_t), "queue's doorbell record");
-  return std::make_shared<Srq>(context.fabric, setup, std::move(ring));
+  return with(std::move(charges), std::make_shared<Srq>(context.fabric, setup, std::move(ring)));
 }
 
 std::shared_ptr<Qp> make_qp(const Context& context, const Qp::Setup& setup,
-                            const std::shared_ptr<Memory>& memory,
-                            const mlx4_ib_create_qp& layout) {
+                            const std::shared_ptr<Memory>& memory, const mlx4_ib_create_qp& layout,
+                            Memlock memlock) {
   blame_capacity(setup, layout);
   auto sends = std::make_unique<Sends>(memory, layout.log_sq_bb_count, layout.log_sq_stride,
                                        context.device.ports[0].is_roce());
   auto receives = own_receives(setup, {memory, 0, layout.db_addr});
   require(layout.inl_recv_sz == 0, EOPNOTSUPP,
           "inl_recv_sz is {}, and the device has no inline receives", layout.inl_recv_sz);
-  require_pinnable(*memory, layout.buf_addr, receives->bytes() + sends->bytes(), "QP's buffer");
+  const uint64_t bytes = receives->bytes() + sends->bytes();
+  Charges charges = charge_queue(context, {memory, layout.buf_addr, layout.db_addr}, memlock, bytes,
+                                 "QP's buffer", !setup.srq);
+  require_pinnable(*memory, layout.buf_addr, bytes, "QP's buffer");
   // The queue with the larger entries comes first.
   const bool receives_first = receives->stride() > sends->stride();
   receives->move_to(layout.buf_addr + (receives_first ? 0 : sends->bytes()));
   sends->move_to(layout.buf_addr + (receives_first ? receives->bytes() : 0));
-  return std::make_shared<Qp>(context.fabric, context.device, context.doorbells, setup,
-                              std::move(sends), std::move(receives));
+  return with(std::move(charges),
+              std::make_shared<Qp>(context.fabric, context.device, context.doorbells, setup,
+                                   std::move(sends), std::move(receives)));
 }
 
 }  // namespace runtime::mlx4

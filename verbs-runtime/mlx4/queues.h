@@ -13,10 +13,12 @@ namespace runtime::mlx4 {
 uint32_t cq_slots_for(uint32_t entries);
 
 std::shared_ptr<Cq> make_cq(const Context& context, const Cq::Setup& setup,
-                            const QueueMemory& place);
+                            const QueueMemory& place, Memlock memlock = {});
 std::shared_ptr<Srq> make_srq(const Context& context, const Srq::Setup& setup,
-                              const QueueMemory& place);
+                              const QueueMemory& place, Memlock memlock = {});
 std::shared_ptr<Qp> make_qp(const Context& context, const Qp::Setup& setup,
-                            const std::shared_ptr<Memory>& memory, const mlx4_ib_create_qp& layout);
+                            const std::shared_ptr<Memory>& memory, const mlx4_ib_create_qp& layout,
+                            Memlock memlock = {});
+void resize_cq(Cq& cq, uint32_t slots, uint64_t buffer, const Account& account);
 
 }  // namespace runtime::mlx4

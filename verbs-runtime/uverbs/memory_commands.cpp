@@ -28,13 +28,21 @@ Extent extent_of(const Call& call, const Request& request) {
   return {call.caller.address_space(), request.start, request.length, request.hca_va};
 }
 
+Charge charge_for(const Call& call, const Extent& extent) {
+  return Account{extent.memory, call.caller.memlock()}.charge(extent.start, extent.length,
+                                                              "memory to register");
+}
+
 void reg_mr(Call& call) {
   const auto request = call.request<ib_uverbs_reg_mr>();
   const Extent extent = extent_of(call, request);
   call.context.require_started();
   Mr::check_access(request.access_flags);
-  auto mr = std::make_shared<Mr>(call.context.fabric.keys, call.context.find<Pd>(request.pd_handle),
-                                 extent, request.access_flags);
+  auto pd = call.context.find<Pd>(request.pd_handle);
+  Charge charge = charge_for(call, extent);
+  auto mr =
+      std::make_shared<Mr>(call.context.fabric.keys, std::move(pd), extent, request.access_flags);
+  mr->charges.buffer = std::move(charge);
   call.respond(ib_uverbs_reg_mr_resp{
       .mr_handle = call.context.next_handle(), .lkey = mr->value(), .rkey = mr->value()});
   call.context.add(std::move(mr));
@@ -55,7 +63,11 @@ void rereg_mr(Call& call) {
   auto pd = request.flags & kPd ? call.context.find<Pd>(request.pd_handle) : nullptr;
   call.context.require_unheld(object);  // a bound window would outlive its rights
   auto& mr = static_cast<Mr&>(*object);
+  // The old pages are given up first, and a failure does not bring them back.
+  if (extent) mr.charges.buffer.reset();
+  Charge charge = extent ? charge_for(call, *extent) : mr.charges.buffer;
   mr.reregister(std::move(pd), extent, access);
+  mr.charges.buffer = std::move(charge);
   call.respond(ib_uverbs_rereg_mr_resp{.lkey = mr.value(), .rkey = mr.value()});
 }
 
