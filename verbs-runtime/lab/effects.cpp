@@ -41,18 +41,15 @@ std::vector<Qp*> qps_of(Fabric& fabric, const QpError& event) {
   for (const uint32_t number : event.numbers) {
     Qp* qp = fabric.qps.find(number);
     if (!qp) reject("there is no QP with the number {} ({x})", number, number);
-    if (!is_there(*qp)) reject("{} is on {}/{}", qp->label(), qp->device.name, qp->port().number);
+    if (!is_there(*qp)) reject("{} is on {}", qp->label(), qp->port().name);
     if (qp->state() == QpState::kReset) reject("{} is in RESET, where none can fail", qp->label());
     found.push_back(qp);
   }
   if (!found.empty()) return found;
-  for (const Doorbells* context : fabric.doorbells) {
-    for (Qp* qp : context->qps) {
-      if (is_there(*qp) && qp->state() != QpState::kReset) found.push_back(qp);
-    }
+  for (Qp* qp : fabric.qps.all()) {
+    if (is_there(*qp) && qp->state() != QpState::kReset) found.push_back(qp);
   }
   if (found.empty()) reject("it finds no QP that has left RESET");
-  std::ranges::sort(found, {}, [](const Qp* qp) -> uint32_t { return qp->number; });
   return found;
 }
 
@@ -60,9 +57,24 @@ struct Effects {
   Fabric& fabric;
   Topology& topology = fabric.topology;
 
-  void operator()(const LinkChange&) const { reject("the device cannot do that yet"); }
-  void operator()(const GidChange&) const { reject("the device cannot do that yet"); }
-  void operator()(const DeviceFatal&) const { reject("the device cannot do that yet"); }
+  void operator()(const LinkChange& event) const {
+    for (Port* port : ports_of(topology, event.target)) port->set_plugged(event.up);
+  }
+  void operator()(const GidChange& event) const {
+    const std::vector<Port*> ports = ports_of(topology, event.target);
+    if (event.gid && ports.size() > 1) reject("only one port can have that GID: name it");
+    try {
+      for (Port* port : ports) port->change_gid(event.gid);
+    } catch (const Refusal& refusal) {
+      reject("{}", refusal.reason);
+    }
+  }
+  void operator()(const DeviceFatal& event) const {
+    for (Device* device : devices_of(topology, event.target)) device->fail();
+  }
+  void operator()(const DeviceReset& event) const {
+    for (Device* device : devices_of(topology, event.target)) device->reset();
+  }
   void operator()(const QpError& event) const {
     for (Qp* qp : qps_of(fabric, event))
       qp->fail(FatalEvent::kQpFatal, Reason("The error was injected with --inject qp-error"));

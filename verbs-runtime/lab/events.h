@@ -6,6 +6,7 @@
 
 #include "verbs-runtime/base/event_loop.h"
 #include "verbs-runtime/device/command_faults.h"
+#include "verbs-runtime/wire/addresses.h"
 
 namespace runtime::lab {
 
@@ -21,8 +22,12 @@ struct LinkChange {
 };
 struct GidChange {
   Target target;
+  std::optional<Gid> gid;
 };
 struct DeviceFatal {
+  Target target;
+};
+struct DeviceReset {
   Target target;
 };
 struct QpError {
@@ -42,8 +47,8 @@ struct NoMoreFaults {
   std::optional<std::string> verb;
 };
 
-using Event = std::variant<LinkChange, GidChange, DeviceFatal, QpError, Delay, Loss, CommandFault,
-                           NoMoreFaults>;
+using Event = std::variant<LinkChange, GidChange, DeviceFatal, DeviceReset, QpError, Delay, Loss,
+                           CommandFault, NoMoreFaults>;
 
 // Throws std::invalid_argument.
 Event parse_event(std::string_view text);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/lab/quantities.h"
 
+#include <arpa/inet.h>
 #include <strings.h>
 
 #include <algorithm>
@@ -72,6 +73,23 @@ Quantity split(std::string_view word) {
   return {number, {unit, word.end()}};
 }
 
+// From here on they are the kernel's own, and some would restart the call.
+constexpr int kFirstInternalErrno = 512;
+
+// 0 if there is none.
+int errno_named(std::string_view word) {
+  if (word == "enotsup") return ENOTSUP;
+  if (word == "ewouldblock") return EWOULDBLOCK;
+  if (word == "edeadlock") return EDEADLOCK;
+  for (int error = 1; error < kFirstInternalErrno; ++error) {
+    const char* name = strerrorname_np(error);
+    if (name && std::strlen(name) == word.size() &&
+        strncasecmp(name, word.data(), word.size()) == 0)
+      return error;
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool is_unit(std::string_view word) {
@@ -104,7 +122,8 @@ Nanoseconds parse_duration(std::string_view word) {
 double parse_probability(std::string_view word) {
   const auto [number, unit] = split(word);
   if (unit.empty()) {
-    if (number > 1) reject("{} is more than 1, and a percentage needs its %", in_quotes(word));
+    if (number >= 1)
+      reject("{} is no fraction below 1, and a percentage needs its %", in_quotes(word));
     return number;
   }
   if (unit != "%") reject("{} is neither a percentage nor a fraction", in_quotes(word));
@@ -124,23 +143,24 @@ uint64_t parse_size(std::string_view word) {
   return static_cast<uint64_t>(bytes);
 }
 
+Gid parse_gid(const std::string& word) {
+  uint8_t bytes[sizeof(Gid)];
+  if (inet_pton(AF_INET, word.c_str(), bytes) == 1) return Gid::from_ipv4(bytes);
+  if (inet_pton(AF_INET6, word.c_str(), bytes) == 1) return Gid::from(bytes);
+  reject("{} is no GID, such as fe80::1 or 127.0.0.2", in_quotes(word));
+}
+
+bool is_errno_name(std::string_view word) {
+  return errno_named(word) != 0;
+}
+
 int parse_errno(std::string_view word) {
-  // From here on they are the kernel's own, and some would restart the call.
-  constexpr int kFirstInternal = 512;
   // As the kernel's source writes them.
   if (word.starts_with('-')) word.remove_prefix(1);
   if (starts_with_digit(word))
-    return static_cast<int>(parse_number(word, "the errno", 1, kFirstInternal - 1));
-  if (word == "enotsup") return ENOTSUP;
-  if (word == "ewouldblock") return EWOULDBLOCK;
-  if (word == "edeadlock") return EDEADLOCK;
-  for (int error = 1; error < kFirstInternal; ++error) {
-    const char* name = strerrorname_np(error);
-    if (name && std::strlen(name) == word.size() &&
-        strncasecmp(name, word.data(), word.size()) == 0)
-      return error;
-  }
-  reject("{} is not the name of an errno", in_quotes(word));
+    return static_cast<int>(parse_number(word, "the errno", 1, kFirstInternalErrno - 1));
+  if (!is_errno_name(word)) reject("{} is not the name of an errno", in_quotes(word));
+  return errno_named(word);
 }
 
 }  // namespace runtime::lab

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "verbs-runtime/base/event_loop.h"
+#include "verbs-runtime/wire/addresses.h"
 
 namespace runtime::lab {
 
@@ -18,6 +19,10 @@ Nanoseconds parse_duration(std::string_view word);
 double parse_probability(std::string_view word);
 // In bytes. Units are powers of 1024.
 uint64_t parse_size(std::string_view word);
+// As IPv6 writes an address, or an IPv4 address.
+Gid parse_gid(const std::string& word);
+
+bool is_errno_name(std::string_view word);
 // By name or by number.
 int parse_errno(std::string_view word);
 

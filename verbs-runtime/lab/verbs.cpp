@@ -80,8 +80,9 @@ std::set<std::string_view> verbs_with_commands() {
 
 std::string parse_verb(std::string_view word) {
   static const std::set<std::string_view> verbs = verbs_with_commands();
-  if (word.ends_with("()")) word.remove_suffix(2);
-  std::string_view stem = plain_verb(without_prefix(word));
+  std::string name(word.substr(0, word.size() - (word.ends_with("()") ? 2 : 0)));
+  std::ranges::replace(name, '-', '_');
+  std::string_view stem = plain_verb(without_prefix(name));
   for (const auto& [other, usual] : kOtherNames) {
     if (stem == other) stem = usual;
   }

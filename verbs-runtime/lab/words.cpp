@@ -14,7 +14,8 @@ namespace {
 // Text that was pasted from a page or a file brings these along.
 std::string in_plain_letters(std::string_view line) {
   constexpr std::pair<std::string_view, std::string_view> kLookAlikes[] = {
-      {"\u00a0", " "}, {"\u202f", " "}, {"\ufeff", " "}, {"\u00b5", "u"}, {"\u03bc", "u"}};
+      {"\u00a0", " "}, {"\u202f", " "}, {"\ufeff", " "}, {"\u00b5", "u"}, {"\u03bc", "u"},
+      {"\u2010", "-"}, {"\u2011", "-"}, {"\u2013", "-"}, {"\u2212", "-"}};
   std::string plain(line);
   for (const auto& [odd, usual] : kLookAlikes) {
     for (size_t at = 0; (at = plain.find(odd, at)) != std::string::npos;)
@@ -27,6 +28,8 @@ std::string in_plain_letters(std::string_view line) {
 
 bool belong_together(std::string_view first, std::string_view second) {
   constexpr std::string_view kJoiners = "=/:";
+  // The ends of an IPv6 address.
+  if (first.ends_with("::") || second.starts_with("::")) return first.back() == '=';
   return kJoiners.find(first.back()) != std::string_view::npos ||
          kJoiners.find(second.front()) != std::string_view::npos ||
          (starts_with_digit(first) && is_unit(second));
@@ -76,6 +79,17 @@ bool Words::take(std::string_view word) {
   return take_if([&](std::string_view other) { return other == word; }).has_value();
 }
 
+bool Words::take_start(std::string_view name) {
+  const std::string whole = line();
+  const auto same = [](char wanted, char typed) {
+    return typed == wanted || (wanted == '-' && (typed == '_' || typed == ' '));
+  };
+  const auto [missing, rest] = std::ranges::mismatch(name, whole, same);
+  if (missing != name.end() || (*rest != ' ' && *rest != '=' && *rest != ':')) return false;
+  *this = Words(std::string_view(rest + 1, whole.end()));
+  return true;
+}
+
 std::optional<std::string> Words::take_value(std::string_view key) {
   const std::string start = std::string(key) + "=";
   if (const auto pair = take_if([&](std::string_view word) { return word.starts_with(start); }))
@@ -86,6 +100,19 @@ std::optional<std::string> Words::take_value(std::string_view key) {
   std::string value = std::move(found[1]);
   words_.erase(found, found + 2);
   return value;
+}
+
+void Words::divide_at(std::string_view letters) {
+  std::string whole = line();
+  for (const char letter : letters) std::ranges::replace(whole, letter, ' ');
+  *this = Words(whole);
+}
+
+// Each word has a blank after it.
+std::string Words::line() const {
+  std::string whole;
+  for (const std::string& word : words_) whole += word + ' ';
+  return whole;
 }
 
 void Words::require_all_taken() const {

@@ -31,12 +31,18 @@ class Words {
   std::optional<std::string> take_first();
   std::optional<std::string> take_if(const std::function<bool(std::string_view)>& fits);
   bool take(std::string_view word);
+  // From the start of the line. Its hyphens may be '_' or blanks, and '=' or ':' may follow it.
+  bool take_start(std::string_view name);
   // From "KEY=VALUE" or "KEY VALUE".
   std::optional<std::string> take_value(std::string_view key);
 
+  // These letters count as blanks from now on.
+  void divide_at(std::string_view letters);
   void require_all_taken() const;
 
  private:
+  std::string line() const;
+
   std::vector<std::string> words_;
 };
 
