@@ -31,7 +31,9 @@ ORDER: dict[str, list[str]] = {
     "verbs-runtime/uverbs": ["verbs-runtime/device"],
     "verbs-runtime/mlx4": ["verbs-runtime/uverbs"],
     "verbs-runtime/lab": ["verbs-runtime/cm", "verbs-runtime/uverbs"],
-    "verbs-runtime/launcher": ["verbs-runtime/lab"],
+    "verbs-runtime/control": ["verbs-runtime/base"],
+    "verbs-runtime/server": ["verbs-runtime/lab", "verbs-runtime/control"],
+    "verbs-runtime/launcher": ["verbs-runtime/server"],
     "verbs-runtime/launcher/main.cpp": ["verbs-runtime/launcher", "verbs-runtime/mlx4"],
 }
 

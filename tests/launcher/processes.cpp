@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <rdma/rdma_cma.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include <cstring>
 
 #include "tests/support/cases.h"
+#include "tests/support/raw.h"
 #include "tests/support/verbs.h"
 
 using namespace support;
@@ -67,6 +69,8 @@ CASE(a_descriptor_that_a_signal_overtakes_is_made_once) {
   Verbs verbs;
   const int lowest = dup(0);
   close(lowest);
+  const int first_node = open_uverbs();
+  close(first_node);
   signal_every(300, SA_RESTART);
   for (int round = 0; round < 500 || signals_seen < 500; ++round) {
     ibv_comp_channel* channel = ibv_create_comp_channel(verbs.context);
@@ -74,9 +78,30 @@ CASE(a_descriptor_that_a_signal_overtakes_is_made_once) {
     CHECK_EQ(channel->fd, lowest);
     CHECK_EQ(ibv_destroy_comp_channel(channel), 0);
     const int node = open("/dev/infiniband/uverbs0", O_RDWR);
-    CHECK_EQ(node, lowest);
+    CHECK_EQ(node, first_node);
     close(node);
   }
+}
+
+CASE(unrelated_lookups_are_never_interrupted) {
+  signal_every(100, 0);
+  for (int round = 0; round < 5000 || signals_seen < 500; ++round) {
+    struct stat status = {};
+    CHECK_EQ(stat("/etc/passwd", &status), 0);
+  }
+}
+
+CASE(unrelated_writes_are_never_interrupted) {
+  Verbs verbs;
+  FILE* file = tmpfile();
+  signal_every(100, 0);
+  long lines = 0;
+  for (; lines < 5000 || signals_seen < 500; ++lines) {
+    fputs("a line.\n", file);
+    fflush(file);
+  }
+  CHECK_EQ(ftell(file), 8 * lines);
+  fclose(file);
 }
 
 CASE(a_signal_interrupts_the_wait_for_an_event) {

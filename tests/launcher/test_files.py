@@ -15,10 +15,18 @@ def shell(script, **arguments):
 
 @pytest.mark.parametrize("unprivileged", [False, True])
 def test_the_nodes_are_character_devices(unprivileged):
+    script = """ls /dev/infiniband; test -w /dev/infiniband/rdma_cm; test -c /dev/infiniband/uverbs0
+                cd /dev; stat -c %Hr:%Lr - <>infiniband/uverbs0"""
+    assert shell(script, unprivileged=unprivileged) == ["rdma_cm", "uverbs0", "231:192"]
+
+
+@pytest.mark.parametrize("trap", ["paths", "all"])
+@pytest.mark.parametrize("unprivileged", [False, True])
+def test_trapped_lookups_give_the_nodes_numbers(trap, unprivileged):
     script = """ls /dev/infiniband; test -w /dev/infiniband/rdma_cm
                 stat -c %Hr:%Lr /dev/infiniband/* //dev/./infiniband/uverbs0
                 stat -c %F - </dev/infiniband/uverbs0; cd /dev; stat -c %Hr infiniband/rdma_cm"""
-    assert shell(script, unprivileged=unprivileged) == [
+    assert shell(script, unprivileged=unprivileged, device_options=[f"--trap={trap}"]) == [
         "rdma_cm", "uverbs0", "10:58", "231:192", "231:192", "character", "special", "file", "10"]
 
 
@@ -34,21 +42,30 @@ def test_sysfs_is_in_its_usual_place_too(link, layer, gid):
     assert shell(script, device_options=[f"--link={link}"]) == ["mlx4_0", layer, gid] * 2
 
 
+@pytest.mark.parametrize("trap", ["auto", "all"])
 @pytest.mark.parametrize("statement, error", [
-    ("open('/sys/class/infiniband/mlx4_0/node_desc', 'w')", "Permission denied"),
+    ("open('/sys/class/infiniband/mlx4_0/node_desc', 'r+')", "Permission denied"),
     ("open('/dev/infiniband/uverbs1')", "No such file"),
     ("os.open('/dev/infiniband/uverbs0', os.O_DIRECTORY)", "Not a directory"),
     ("os.write(os.open('/dev/infiniband/uverbs0', os.O_RDWR), b'abc')", "Invalid argument"),
     ("os.ftruncate(os.open('/dev/infiniband/uverbs0', os.O_RDWR), 0)", "not permitted"),
     ("socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, 20)", "Protocol not supported"),
 ])
-def test_refusal(statement, error):
-    done = run_on_device([sys.executable, "-c", f"import os, socket; {statement}"])
+def test_refusal(statement, error, trap):
+    done = run_on_device([sys.executable, "-c", f"import os, socket; {statement}"],
+                         device_options=[f"--trap={trap}"])
     assert done.returncode == 1 and error in done.stderr, done
 
 
-def test_other_files_are_left_alone(tmp_path):
+def test_sysfs_cannot_be_overwritten():
+    script = """file=/sys/class/infiniband/mlx4_0/node_type; echo 2 >$file || cat $file"""
+    assert shell(script) == ["1:", "CA"]
+
+
+@pytest.mark.parametrize("trap", ["auto", "paths", "all"])
+def test_other_files_are_left_alone(tmp_path, trap):
     script = """mkdir -p dev/infiniband; echo text >dev/infiniband/uverbs0; echo more >rdma_cm
                 cat dev/infiniband/uverbs0 "$PWD/dev/infiniband/uverbs0" rdma_cm
                 stat -c %F rdma_cm"""
-    assert shell(script, cwd=tmp_path) == run(["sh", "-ec", script], cwd=tmp_path).stdout.split()
+    assert (shell(script, cwd=tmp_path, device_options=[f"--trap={trap}"])
+            == run(["sh", "-ec", script], cwd=tmp_path).stdout.split())

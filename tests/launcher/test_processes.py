@@ -18,7 +18,8 @@ def started(script, **arguments):
     return process, process.stdout.readline().strip()
 
 
-@pytest.mark.parametrize("case", cases_by_either_abi("tests/launcher/cases", tool=None))
+@pytest.mark.parametrize("case", cases_by_either_abi("tests/launcher/cases", tool=None,
+                                                     exclude=["copy_*", "nodes_*"]))
 def test_process(case):
     case.check()
 
@@ -45,6 +46,14 @@ def test_the_commands_words_are_its_own(separator):
     (["--timeout", "1", "true"], 2, "--wait-listen"),
     (["--wait-listen", "70000"], 2, "70000"),
     (["--wait-listen", "1", "true"], 2, "takes no COMMAND"),
+    (["--trap=some", "true"], 2, "some"),
+    (["--fabric", "", "true"], 2, "the name is empty"),
+    (["--fabric", "x" * 65, "true"], 2, "longer than 64"),
+    (["--fabric", "--explain", "true"], 2, "needs a name"),
+    (["--fabric", "lab"], 2, "COMMAND is missing"),
+    (["--inject", "port-down", "--ports=2"], 2, "which --ports needs"),
+    (["--inject", "port-down"], 125, "only inside"),
+    (["--fabric", "not started", "--inject", "port-down"], 125, "no fabric of yours named not"),
     (["--wait-listen", "1"], 125, "only inside"),
     (["--pcap", "/no/such/file", "true"], 125, "/no/such/file"),
     (["no-such-program"], 127, "no-such-program"),

@@ -2,6 +2,7 @@ check_LIBRARIES += tests/support/libcases.a
 tests_support_libcases_a_SOURCES = \
   tests/support/cases.cpp tests/support/cases.h \
   tests/support/injection.cpp tests/support/injection.h \
+  tests/support/passing.cpp tests/support/passing.h \
   tests/support/raw.cpp tests/support/raw.h \
   tests/support/shadow.cpp tests/support/shadow.h \
   tests/support/verbs.cpp tests/support/verbs.h

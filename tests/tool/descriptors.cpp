@@ -3,15 +3,14 @@
 #include <fcntl.h>
 #include <rdma/rdma_user_cm.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
 
 #include "tests/support/cases.h"
+#include "tests/support/passing.h"
 #include "tests/support/raw.h"
 
 namespace {
@@ -46,18 +45,15 @@ int open_null() {
   return open("/dev/null", O_WRONLY);
 }
 
-int passed_over_a_socket(int fd) {
-  int ends[2];
-  CHECK_EQ(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends), 0);
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {};
-  msghdr message = {};
-  message.msg_control = control;
-  message.msg_controllen = sizeof control;
-  *CMSG_FIRSTHDR(&message) = {CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
-  memcpy(CMSG_DATA(CMSG_FIRSTHDR(&message)), &fd, sizeof fd);
-  CHECK_EQ(sendmsg(ends[0], &message, 0), 0);
-  CHECK_EQ(recvmsg(ends[1], &message, 0), 0);
-  memcpy(&fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof fd);
+int open_null_as(int number) {
+  const int fd = open_null();
+  return fd == number ? fd : fcntl(fd, F_DUPFD, number);
+}
+
+// The device's next descriptor need not be the lowest that is free.
+int next_number_of_the_device() {
+  const int fd = open_rdma_cm();
+  close(fd);
   return fd;
 }
 
@@ -94,12 +90,12 @@ CASE(received) {
 CASE(number_reused_for_a_file) {
   const int fd = already_written_to(open_rdma_cm());
   close(fd);
-  CHECK_EQ(open_null(), fd);
+  CHECK_EQ(open_null_as(fd), fd);
   expect_checked_whole(fd);
 }
 
 CASE(number_reused_for_the_device) {
-  const int fd = already_written_to(open_null());
+  const int fd = already_written_to(open_null_as(next_number_of_the_device()));
   close(fd);
   CHECK_EQ(open_rdma_cm(), fd);
   expect_decoded(fd);
@@ -108,14 +104,12 @@ CASE(number_reused_for_the_device) {
 CASE(number_reused_after_close_range) {
   const int fd = already_written_to(open_rdma_cm());
   CHECK_EQ(close_range(fd, fd, 0), 0);
-  CHECK_EQ(open_null(), fd);
+  CHECK_EQ(open_null_as(fd), fd);
   expect_checked_whole(fd);
 }
 
 CASE(number_written_to_before_it_was_open) {
-  const int fd = open_null();
-  close(fd);
-  already_written_to(fd);
+  const int fd = already_written_to(next_number_of_the_device());
   CHECK_EQ(open_rdma_cm(), fd);
   expect_decoded(fd);
 }

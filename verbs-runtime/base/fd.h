@@ -31,6 +31,7 @@ class Fd {
   explicit operator bool() const { return fd_ >= 0; }
   std::string path() const { return "/proc/self/fd/" + std::to_string(fd_); }
 
+  Fd duplicate() const { return Fd(fcntl(fd_, F_DUPFD_CLOEXEC, 0)); }
   // Another open file on the same inode, with flags and a lifetime of its own.
   Fd reopen(int flags) const { return open(path(), flags); }
 

@@ -9,15 +9,18 @@
 
 namespace runtime {
 
-namespace {
-
 Inode inode_of(const Fd& fd) {
   struct stat status {};
   fstat(fd.get(), &status);
   return {status.st_dev, status.st_ino};
 }
 
-}  // namespace
+Inode inode_behind(const std::string& link) {
+  // A stale attribute will do, and a network file system is then not asked.
+  struct statx status {};
+  if (statx(AT_FDCWD, link.c_str(), AT_STATX_DONT_SYNC, STATX_INO, &status) != 0) return {};
+  return {makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino};
+}
 
 FileTable::FileTable(EventLoop& loop)
     : loop_(loop), inotify_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
@@ -49,12 +52,8 @@ void FileTable::clear() {
   while (!files_.empty()) remove(files_.begin()->first);
 }
 
-std::shared_ptr<File> FileTable::find(const std::string& link) const {
-  // A stale attribute will do, and a network file system is then not asked.
-  struct statx status {};
-  if (statx(AT_FDCWD, link.c_str(), AT_STATX_DONT_SYNC, STATX_INO, &status) != 0) return nullptr;
-  const auto found =
-      files_.find({makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino});
+std::shared_ptr<File> FileTable::find(const Inode& inode) const {
+  const auto found = files_.find(inode);
   return found == files_.end() ? nullptr : found->second;
 }
 

@@ -63,6 +63,10 @@ class File {
 
 using Inode = std::pair<dev_t, ino_t>;
 
+Inode inode_of(const Fd& fd);
+// Of a link in /proc/PID/fd. Zeros if there is none.
+Inode inode_behind(const std::string& link);
+
 class FileTable {
  public:
   explicit FileTable(EventLoop& loop);
@@ -77,8 +81,9 @@ class FileTable {
   void remove(const Inode& inode);
   void clear();
 
-  // The file behind a link in /proc/PID/fd, or null.
-  std::shared_ptr<File> find(const std::string& link) const;
+  // Null if it is not the device's.
+  std::shared_ptr<File> find(const Inode& inode) const;
+  std::shared_ptr<File> find(const std::string& link) const { return find(inode_behind(link)); }
   // Removes those of add_until_closed() that have been closed. The loop does so too, but later.
   void collect_closed();
 

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 
 #include <cstdio>
-#include <filesystem>
 
 #include "verbs-runtime/base/error.h"
+#include "verbs-runtime/launcher/processes.h"
 
 namespace runtime {
 
@@ -36,16 +36,34 @@ Fd open_signals() {
   return signals;
 }
 
-// Only our own children: their ids cannot be reused before we reap them.
 std::vector<pid_t> children() {
-  std::vector<pid_t> found;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    const pid_t id = std::atoi(entry.path().filename().c_str());
-    siginfo_t info{};
-    if (id > 0 && waitid(P_PID, id, &info, WEXITED | WNOHANG | WNOWAIT) == 0) found.push_back(id);
-  }
+  std::vector<pid_t> found = numbers_in("/proc");
+  std::erase_if(found, std::not_fn(is_child));
   return found;
+}
+
+// Once we are dead, the family is known only by its mount namespace, or by a variable.
+void kill_orphans(const Fd& mounts, const std::string& variable) {
+  const auto is_orphan = [&](pid_t id) {
+    return (mounts && inode_behind(proc_path(id, "ns/mnt")) == inode_of(mounts)) ||
+           ('\0' + read_file(proc_path(id, "environ"))).find('\0' + variable + '\0') !=
+               std::string::npos;
+  };
+  std::set<pid_t> killed;
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (const pid_t id : numbers_in("/proc")) {
+      if (!is_orphan(id) || !killed.insert(id).second) continue;
+      kill(id, SIGKILL);
+      has_grown = true;
+    }
+  }
+}
+
+constexpr char kFamilyVariable[] = "UVERBS_RUN_ID";
+
+Child spawn_marked(const Launch& launch) {
+  setenv(kFamilyVariable, (std::to_string(getpid()) + "-" + std::to_string(now())).c_str(), 1);
+  return spawn(launch);
 }
 
 }  // namespace
@@ -57,9 +75,17 @@ sigset_t block_forwarded_signals() {
   return original;
 }
 
-Family::Family(EventLoop& loop, const std::vector<std::string>& command,
-               const sigset_t& original_mask)
-    : loop_(loop), signals_(open_signals()), child_(spawn(command, original_mask)), grace_(loop) {
+Family::Family(EventLoop& loop, const Launch& launch)
+    : loop_(loop),
+      signals_(open_signals()),
+      child_(spawn_marked(launch)),
+      follower_(child_.trapped),
+      reaping_(loop),
+      grace_(loop) {
+  const Fd mounts =
+      child_.trap == Trap::kDevice ? Fd::open(proc_path(child_.id, "ns/mnt"), O_RDONLY) : Fd();
+  const std::string variable = std::string(kFamilyVariable) + "=" + std::getenv(kFamilyVariable);
+  janitor_.emplace([&] { kill_orphans(mounts, variable); }, mounts);
   loop_.watch(signals_.get(), EPOLLIN, [this](uint32_t) { take_signals(); });
 }
 
@@ -79,7 +105,8 @@ void Family::take_signals() {
     const bool from_keyboard =
         info.ssi_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT || signal == SIGWINCH);
     if (signal == SIGCHLD) {
-      reap();
+      // Not here, where a traced thread that stops again and again would keep us for ever.
+      reaping_.start(0, [this] { reap(); });
     } else if (!status_ && !from_keyboard) {
       kill(child_.id, signal);
     }
@@ -88,14 +115,21 @@ void Family::take_signals() {
 
 void Family::reap() {
   constexpr int kSignalled = 128;
-  int status = 0;
-  pid_t id = 0;
-  while ((id = waitpid(-1, &status, WNOHANG)) > 0) {
+  std::vector<std::pair<pid_t, int>> reports;
+  int latest = 0;
+  pid_t reported = 0;
+  while ((reported = waitpid(-1, &latest, WNOHANG)) > 0) reports.emplace_back(reported, latest);
+  all_ended_ = reported < 0;
+  for (const auto& [id, status] : reports) {
+    if (WIFSTOPPED(status)) {
+      follower_.on_stop(id, status);
+      continue;
+    }
+    follower_.on_end(id);
     if (id != child_.id || status_) continue;
     status_ = WIFEXITED(status) ? WEXITSTATUS(status) : kSignalled + WTERMSIG(status);
     grace_.start(kGrace, [this] { end_stragglers(SIGTERM); });
   }
-  all_ended_ = id < 0;
 }
 
 void Family::end_stragglers(int signal) {

@@ -5,6 +5,8 @@
 #include <optional>
 
 #include "verbs-runtime/base/event_loop.h"
+#include "verbs-runtime/base/janitor.h"
+#include "verbs-runtime/launcher/follower.h"
 #include "verbs-runtime/launcher/spawn.h"
 
 namespace runtime {
@@ -15,12 +17,13 @@ sigset_t block_forwarded_signals();
 
 class Family {
  public:
-  Family(EventLoop& loop, const std::vector<std::string>& command, const sigset_t& original_mask);
+  Family(EventLoop& loop, const Launch& launch);
   Family(const Family&) = delete;
   // Kills whoever is left.
   ~Family();
 
-  int listener() const { return child_.listener.get(); }
+  Child& command() { return child_; }
+  Follower& follower() { return follower_; }
   // The command's, as a shell would give it, once every descendant has ended.
   std::optional<int> exit_status() const { return all_ended_ ? status_ : std::nullopt; }
 
@@ -32,7 +35,9 @@ class Family {
   EventLoop& loop_;
   Fd signals_;
   Child child_;
-  Timer grace_;
+  Follower follower_;
+  std::optional<Janitor> janitor_;
+  Timer reaping_, grace_;
   std::optional<int> status_;
   bool all_ended_ = false;
 };

@@ -1,131 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/launcher/spawn.h"
 
-#include <linux/filter.h>
-#include <linux/netlink.h>
-#include <rdma/rdma_user_ioctl_cmds.h>
-#include <seccomp.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <cstdio>
 
-#include "verbs-runtime/launcher/path_calls.h"
+#include "verbs-runtime/control/sockets.h"
+#include "verbs-runtime/launcher/mounts.h"
+#include "verbs-runtime/launcher/process_memory.h"
 
 namespace runtime {
 
 namespace {
 
-std::string seccomp_advice(int error) {
-  if (error == EBUSY)
-    return "another program, perhaps an outer uverbs-run, already supervises this one's system "
-           "calls, and Linux allows only one. Run the command without the inner uverbs-run";
-  return std::string("seccomp user notification is not available (") + std::strerror(error) +
-         "). It needs Linux 5.14 or later and the seccomp() system call; in a container, allow "
-         "that call or use --security-opt seccomp=unconfined. Put valgrind inside uverbs-run, not "
-         "around it";
-}
+constexpr int kCannotRun = 126, kNotFound = 127;
 
-// The program, as BPF instructions.
-std::string compile_filter() {
-  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-  if (!filter) throw std::bad_alloc();
-  int error = 0;
-  const auto step = [&error](int result) { error = error != 0 ? error : result; };
-  const auto int_is = [](unsigned argument, uint32_t value) {
-    return scmp_arg_cmp{argument, SCMP_CMP_MASKED_EQ, UINT32_MAX, value};
-  };
+// The first byte of the child's report. Its text follows.
+enum Readiness : char { kReady, kNoMounts, kNoFilter };
 
-  step(seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1));
-  step(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW));
-  for (const int number : path_call_numbers())
-    step(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0));
-  // Valgrind's scheduler lock writes single bytes, all the time.
-  step(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(write), 1,
-                        scmp_arg_cmp{2, SCMP_CMP_NE, 1, 0}));
-  step(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(ioctl), 1, int_is(1, RDMA_VERBS_IOCTL)));
-  // Or the libraries would find the machine's own devices there, and not look in sysfs.
-  step(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPROTONOSUPPORT), SCMP_SYS(socket), 2,
-                        int_is(0, AF_NETLINK), int_is(2, NETLINK_RDMA)));
-  const Fd program(memfd_create("filter", MFD_CLOEXEC));
-  step(seccomp_export_bpf(filter, program.get()));
-  seccomp_release(filter);
-  if (error != 0) throw std::runtime_error(seccomp_advice(-error));
-  return read_file(program.path());
-}
-
-// Returns the listener, or a negative errno. libseccomp 2.5 cannot load with these flags.
-int load_filter(std::string& instructions) {
-  const sock_fprog program{static_cast<uint16_t>(instructions.size() / sizeof(sock_filter)),
-                           reinterpret_cast<sock_filter*>(instructions.data())};
-  // This is no sandbox, so it need not slow the program with speculation barriers.
-  constexpr unsigned kFlags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-  // From Linux 5.19 on: a signal does not cancel a call that we are carrying out.
-  constexpr unsigned kWaitKillable = 1 << 5;
-  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, kFlags | kWaitKillable, &program);
-  if (listener < 0 && errno == EINVAL)
-    listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, kFlags, &program);
-  return listener < 0 ? -errno : static_cast<int>(listener);
-}
-
-// An errno, and with 0 a descriptor.
-struct Report {
-  int error = 0;
-  iovec data{&error, sizeof error};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
-  msghdr message{
-      .msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
-
-  cmsghdr* rights() { return reinterpret_cast<cmsghdr*>(control); }
+struct MountFailure : std::runtime_error {
+  using runtime_error::runtime_error;
 };
 
-[[noreturn]] void become(const std::vector<std::string>& command, const sigset_t& mask,
-                         std::string& filter, const Fd& channel) {
-  constexpr int kCannotRun = 126, kNotFound = 127;
-  // Without us, its every open() would fail.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const int listener = load_filter(filter);
-  Report report;
-  if (listener < 0) {
-    report.error = -listener;
-    report.message.msg_controllen = 0;
-  } else {
-    *report.rights() = {
-        .cmsg_len = CMSG_LEN(sizeof listener), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(report.rights()), &listener, sizeof listener);
+[[noreturn]] void give_up(const Fd& channel, Readiness readiness, const std::string& why) {
+  control::send_packet(channel, static_cast<char>(readiness) + why);
+  _exit(kCannotRun);
+}
+
+[[noreturn]] void become(const Launch& launch, Trap trap, Filter& filter, const Fd& channel) {
+  try {
+    if (trap == Trap::kDevice) mount_device_files(launch.root);
+  } catch (const std::exception& error) {
+    give_up(channel, kNoMounts, error.what());
   }
+  // Without us, it would have no device.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const int loaded = filter.load();
+  if (loaded < 0) give_up(channel, kNoFilter, seccomp_advice(-loaded));
+  Fd listener(loaded);
   char go = 0;
-  if (sendmsg(channel.get(), &report.message, 0) < 0 || read(channel.get(), &go, 1) != 1)
+  if (!control::send_packet(channel, std::string(1, kReady), {&listener, 1}) ||
+      read(channel.get(), &go, 1) != 1)
     _exit(kCannotRun);
-  close(listener);
+  listener = Fd();
 
   std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& argument : command)
+  arguments.reserve(launch.command.size() + 1);
+  for (const std::string& argument : launch.command)
     arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
-  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  sigprocmask(SIG_SETMASK, &launch.mask, nullptr);
   execvp(arguments[0], arguments.data());
   const int error = errno;
   std::fprintf(stderr, "uverbs-run: cannot run %s: %s\n", arguments[0], std::strerror(error));
   _exit(error == ENOENT ? kNotFound : kCannotRun);
 }
 
-Fd receive_listener(const Fd& channel) {
-  Report report;
-  if (recvmsg(channel.get(), &report.message, MSG_CMSG_CLOEXEC) != sizeof report.error)
-    report.error = EPERM;  // a policy killed it
-  if (report.error == 0 && report.message.msg_controllen == 0)
-    throw std::runtime_error("too many open files");
-  if (report.error != 0) throw std::runtime_error(seccomp_advice(report.error));
-  int listener = -1;
-  std::memcpy(&listener, CMSG_DATA(report.rights()), sizeof listener);
-  return Fd(listener);
+Fd receive_listener(const Fd& channel, Trap trap) {
+  constexpr size_t kLongestReport = 1024;
+  control::Packet report;
+  if (!control::receive_packet(channel, kLongestReport, report)) {
+    if (trap == Trap::kDevice) throw MountFailure("a policy ended the process that tried");
+    throw std::runtime_error(seccomp_advice(EPERM));
+  }
+  if (report.bytes[0] == kNoMounts) throw MountFailure(report.bytes.substr(1));
+  if (report.bytes[0] != kReady) throw std::runtime_error(report.bytes.substr(1));
+  if (report.descriptors.empty()) throw std::runtime_error("too many open files");
+  return std::move(report.descriptors[0]);
 }
 
 void require_memory_access(pid_t child) {
@@ -142,30 +85,45 @@ void require_memory_access(pid_t child) {
         "namespace");
 }
 
-}  // namespace
-
-Child spawn(const std::vector<std::string>& command, const sigset_t& mask) {
-  std::string filter = compile_filter();
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-    fail_with_errno("socketpair");
-  Fd ours(ends[0]), theirs(ends[1]);
+Child spawn_with(const Launch& launch, Trap trap) {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const DescriptorRange range =
+      trap == Trap::kAll ? DescriptorRange{} : DescriptorRange::below(files.rlim_cur);
+  Filter filter(trap, range);
+  auto [ours, theirs] = control::socket_pair();
   const pid_t id = fork();
   if (id < 0) fail_with_errno("fork");
   if (id == 0) {
     ours = Fd();
-    become(command, mask, filter, theirs);
+    become(launch, trap, filter, theirs);
   }
   theirs = Fd();
   try {
-    Child child{id, receive_listener(ours)};
+    Fd listener = receive_listener(ours, trap);
     require_memory_access(id);
-    if (send(ours.get(), "", 1, MSG_NOSIGNAL) != 1) fail_with_errno("cannot start the command");
-    return child;
+    return {id, trap, range, std::move(listener), std::move(ours)};
   } catch (...) {
     kill(id, SIGKILL);
     waitpid(id, nullptr, 0);
     throw;
+  }
+}
+
+}  // namespace
+
+void Child::start() const {
+  if (!control::send_packet(channel, "!")) fail_with_errno("cannot start the command");
+}
+
+Child spawn(const Launch& launch) {
+  try {
+    return spawn_with(launch, launch.trap.value_or(Trap::kDevice));
+  } catch (const MountFailure& failure) {
+    if (!launch.trap) return spawn_with(launch, Trap::kPaths);
+    throw std::runtime_error(
+        std::string("--trap=device needs a mount namespace, and this machine gives none: ") +
+        failure.what() + ". Allow unprivileged user namespaces, or use --trap=paths");
   }
 }
 

@@ -1,29 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/launcher/supervisor.h"
 
-#include <poll.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-
 #include <filesystem>
+#include <thread>
 
-#include "verbs-runtime/cm/connection_manager.h"
-#include "verbs-runtime/launcher/commentary.h"
-#include "verbs-runtime/launcher/dispatcher.h"
+#include "verbs-runtime/control/listeners.h"
+#include "verbs-runtime/control/sockets.h"
+#include "verbs-runtime/launcher/connection.h"
 #include "verbs-runtime/launcher/family.h"
-#include "verbs-runtime/launcher/listeners.h"
-#include "verbs-runtime/launcher/temporary_directory.h"
-#include "verbs-runtime/wire/capture.h"
+#include "verbs-runtime/launcher/processes.h"
+#include "verbs-runtime/launcher/shared_fabric.h"
 
 namespace runtime {
 
+using control::Kind;
+
 namespace {
 
-void export_environment(const FileTree& tree) {
+void export_environment(const std::string& root) {
   namespace fs = std::filesystem;
-  setenv("SYSFS_PATH", tree.sysfs().c_str(), 1);
-  setenv(kRootVariable, tree.root().c_str(), 1);
+  setenv("SYSFS_PATH", (root + "/sys").c_str(), 1);
+  setenv(kRootVariable, root.c_str(), 1);
   // Beside this program first, so that a build tree and a moved prefix both work.
   std::error_code ignored;
   const fs::path prefix = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
@@ -34,128 +31,113 @@ void export_environment(const FileTree& tree) {
   }
 }
 
-// After the command has started, which must not inherit any of this.
-void tune_own_process() {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGTTOU, SIG_IGN);
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-  prctl(PR_SET_TIMERSLACK, kMicrosecond);
-
-  // From Linux 6.12 on, a short time slice lets us wake ahead of clients that spin.
-  struct {
-    uint32_t size, policy;
-    uint64_t flags;
-    int32_t nice;
-    uint32_t priority;
-    uint64_t slice, deadline, period;
-  } scheduling{};
-  if (syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0) != 0 ||
-      scheduling.policy != SCHED_OTHER)
-    return;
-  scheduling.slice = 100 * kMicrosecond;
-  syscall(SYS_sched_setattr, 0, &scheduling, 0);
+// What only the family's ancestor may do.
+void serve_request(Follower& follower, const control::Message& request, control::Line& line) {
+  const auto process = static_cast<pid_t>(request.subject.process);
+  const Inode file{request.subject.device, request.subject.inode};
+  if (request.kind == Kind::kForget) return follower.forget(file);
+  if (request.kind == Kind::kLend) {
+    const Fd mem = Fd::open(proc_path(process, "mem"), O_RDWR);
+    const Fd maps = Fd::open(proc_path(process, "maps"), O_RDONLY);
+    if (mem && maps) return line.send({Kind::kDone}, {mem.get(), maps.get()});
+  }
+  if (request.kind == Kind::kFollow) follower.follow(file, process);
+  line.send({Kind::kDone});
 }
 
-// Nothing tells us of a doorbell, so we look: constantly just after work, then ever more rarely.
-class Pace {
+class Supervisor {
  public:
-  void saw_work(Nanoseconds time) { last_work_ = time; }
-  void saw_command(Nanoseconds time) { last_command_ = time; }
-  Nanoseconds pause(Nanoseconds time) const {
-    if (time - last_work_ < kSpin) return 0;
-    return std::min({std::max((time - last_work_) / 8, kAfterWork),
-                     std::max((time - last_command_) / 8, kAfterCommand), kLongest});
-  }
+  explicit Supervisor(const Settings& settings);
+  int run();
 
  private:
-  // A command hints that work may follow. A shorter pause would fire between one command and the
-  // next.
-  static constexpr Nanoseconds kSpin = 20 * kMicrosecond, kAfterWork = 20 * kMicrosecond,
-                               kAfterCommand = kMillisecond, kLongest = 4 * kMillisecond;
-  Nanoseconds last_work_ = 0, last_command_ = 0;
+  int run_alone();
+  int run_shared();
+  int run_command(Connection& connection, const std::string& root);
+  void attach(Connection& connection, Child& command) const;
+
+  const Settings& settings_;
+  const control::Message join_;
+  Fd capture_;
+  sigset_t original_mask_{};
+  EventLoop loop_;
 };
 
-int serve(EventLoop& loop, Fabric& fabric, Dispatcher& dispatcher, const Family& family) {
-  pollfd sources[] = {{loop.fd(), POLLIN, 0}, {family.listener(), POLLIN, 0}};
-  for (Pace pace;;) {
-    if (const std::optional<int> status = family.exit_status()) return *status;
-    if (fabric.step(now())) pace.saw_work(now());
+Supervisor::Supervisor(const Settings& settings)
+    : settings_(settings), join_{.kind = Kind::kJoin, .shape = settings.asked} {
+  if (settings.capture_file.empty()) return;
+  capture_ = Fd::open(settings.capture_file, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  if (!capture_) fail_with_errno("cannot write " + settings.capture_file);
+}
 
-    const Nanoseconds time = now();
-    const Nanoseconds pause =
-        std::clamp(loop.next_deadline() - time, Nanoseconds{0},
-                   fabric.needs_polling() ? pace.pause(time) : 3600 * kSecond);
-    const timespec timeout{pause / kSecond, pause % kSecond};
-    if (ppoll(sources, std::size(sources), &timeout, nullptr) < 0 && errno != EINTR)
-      fail_with_errno("ppoll");
+int Supervisor::run() {
+  return settings_.fabric.empty() ? run_alone() : run_shared();
+}
 
-    // Closes come first: a call that follows one must not find the old objects.
-    if (sources[0].revents != 0 || sources[1].revents != 0) fabric.catch_up();
-    if (sources[0].revents != 0) loop.dispatch();
-    if (sources[1].revents & POLLIN) {
-      if (dispatcher.serve_next()) pace.saw_command(now());
-    } else if (sources[1].revents != 0) {
-      sources[1].fd = -1;  // the last process has gone
+int Supervisor::run_alone() {
+  original_mask_ = block_forwarded_signals();
+  Server server(loop_, *settings_.driver, settings_.shape());
+  auto [ours, theirs] = control::socket_pair();
+  server.admit(std::move(theirs));
+  Connection connection(loop_, std::move(ours), &server);
+  return run_command(connection, connection.ask(join_));
+}
+
+int Supervisor::run_shared() {
+  // Another launcher may be starting the fabric just now, or its last may be leaving.
+  for (const Nanoseconds deadline = now() + 10 * kSecond; now() < deadline;
+       std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    Fd socket = reach_or_start_fabric(settings_);
+    if (!socket) continue;
+    Connection connection(loop_, std::move(socket));
+    std::string root;
+    try {
+      root = connection.ask(join_);
+    } catch (const FabricEnded&) {
+      continue;
     }
-    loop.run_timers(now());
-    dispatcher.resume_sleepers();
+    if (access(root.c_str(), X_OK) != 0)
+      fail_with_errno("that fabric was started in another container, or has lost " + root);
+    original_mask_ = block_forwarded_signals();
+    return run_command(connection, root);
   }
+  throw std::runtime_error("the fabric " + settings_.fabric +
+                           " does not answer, and its name is taken. Choose another");
+}
+
+void Supervisor::attach(Connection& connection, Child& command) const {
+  // The server's copy is then the only one, so no call waits for a server that has died.
+  const Fd listener = std::move(command.listener);
+  std::vector<int> descriptors{listener.get(), STDERR_FILENO};
+  if (capture_) descriptors.push_back(capture_.get());
+  connection.ask({.kind = Kind::kAttach,
+                  .terms = {.memlock = settings_.memlock,
+                            .trapped = command.trapped,
+                            .command = static_cast<uint32_t>(command.id),
+                            .has_ioctl = settings_.abi == Abi::kIoctl,
+                            .explains = settings_.explain},
+                  .text = settings_.capture_file},
+                 descriptors);
+}
+
+int Supervisor::run_command(Connection& connection, const std::string& root) {
+  for (const std::string& event : settings_.injections)
+    connection.ask({.kind = Kind::kInject, .text = event});
+  export_environment(root);
+  Family family(loop_, {settings_.command, original_mask_, root, settings_.trap});
+  tune_own_process();
+  connection.serve = std::bind_front(serve_request, std::ref(family.follower()));
+  attach(connection, family.command());
+  family.command().start();
+  connection.run_until([&] { return family.exit_status().has_value(); });
+  connection.leave();
+  return family.exit_status().value_or(0);
 }
 
 }  // namespace
 
 int supervise(const Settings& settings) {
-  std::optional<wire::Capture> capture;
-  if (!settings.capture_file.empty()) capture.emplace(settings.capture_file);
-  const sigset_t original_mask = block_forwarded_signals();
-  const TemporaryDirectory directory;
-  EventLoop loop;
-  Topology topology(loop, settings.shape);
-  FileTree tree(topology, directory.path());
-  create_listener_directory(tree.root());
-  export_environment(tree);
-
-  Commentary commentary;
-  Fabric fabric(topology);
-  if (settings.explain) fabric.explainer = &commentary;
-  Timer capture_flush(loop);
-  if (capture) {
-    fabric.capture = [&](Bytes frame) {
-      capture->write(frame);
-      // So that the file can be read while the command runs.
-      if (!capture_flush.running())
-        capture_flush.start(100 * kMillisecond, [&] { capture->push(); });
-    };
-  }
-  topology.on_change = [&](const Port& port) { tree.update(port); };
-  FileTable files(loop);
-  ConnectionManager connections(files, fabric, [&](uint16_t number, bool listening) {
-    mark_listener(tree.root(), number, listening);
-  });
-  const std::unique_ptr<FileTable, void (*)(FileTable*)> close_files_first(
-      &files, [](FileTable* table) { table->clear(); });
-
-  Family family(loop, settings.command, original_mask);
-  tune_own_process();
-  Dispatcher dispatcher(loop, family.listener(), files, tree, fabric.explainer, settings.memlock,
-                        [&](const Node& node) {
-                          return &node == &kCmNode
-                                     ? connections.open()
-                                     : Context::open(fabric,
-                                                     *std::ranges::find(topology.devices, &node,
-                                                                        [](const Device& device) {
-                                                                          return &device.node;
-                                                                        }),
-                                                     *settings.driver, files, settings.abi);
-                        });
-  const int status = serve(loop, fabric, dispatcher, family);
-  commentary.print_counts();
-  if (capture) capture->flush();
-  return status;
+  return Supervisor(settings).run();
 }
 
 }  // namespace runtime

@@ -8,10 +8,9 @@
 
 namespace runtime::wire {
 
-Capture::Capture(const std::string& path) : path_(path) {
+Capture::Capture(const Fd& opened, const std::string& path) : path_(path) {
   constexpr int kSnapLength = 65535;
-  // pcap_dump_open() would leave the descriptor open in the command.
-  FILE* const file = std::fopen(path.c_str(), "we");
+  FILE* const file = fdopen(fcntl(opened.get(), F_DUPFD_CLOEXEC, 0), "w");
   if (!file) fail_with_errno("cannot write " + path);
   handle_ =
       pcap_open_dead_with_tstamp_precision(DLT_EN10MB, kSnapLength, PCAP_TSTAMP_PRECISION_NANO);
@@ -25,7 +24,7 @@ Capture::Capture(const std::string& path) : path_(path) {
     pcap_close(handle_);
     throw std::runtime_error("cannot write " + path + ": " + cause);
   }
-  // Now, so that a fork does not inherit the file's header in a buffer.
+  // So that a file with no frame yet can be read.
   push();
 }
 

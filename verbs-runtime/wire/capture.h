@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "verbs-runtime/base/fd.h"
 #include "verbs-runtime/base/memory.h"
 
 struct pcap;
@@ -13,8 +14,8 @@ namespace runtime::wire {
 // A pcap file of Ethernet frames.
 class Capture {
  public:
-  // Throws std::runtime_error, naming the file and the cause.
-  explicit Capture(const std::string& path);
+  // `path` is the file's name. Throws std::runtime_error, with that and the cause.
+  Capture(const Fd& opened, const std::string& path);
   Capture(const Capture&) = delete;
   ~Capture();
 

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "tests/providers/kernel/device.h"
-#include "verbs-runtime/launcher/trapped_call.h"
+#include "verbs-runtime/server/trapped_call.h"
 
 namespace mock {
 

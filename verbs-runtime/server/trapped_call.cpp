@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/trapped_call.h"
+#include "verbs-runtime/server/trapped_call.h"
 
 #include <sys/ioctl.h>
 
@@ -20,11 +20,15 @@ bool TrappedCall::is_open(int fd) {
   return faccessat(AT_FDCWD, fd_path(fd).c_str(), F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+std::optional<uint64_t> TrappedCall::info(int fd, const std::string& label, int base) const {
+  const std::string text = read_file(proc_path("fdinfo/" + std::to_string(fd)));
+  const size_t start = text.find("\n" + label + ":");
+  if (start == std::string::npos) return std::nullopt;
+  return std::strtoull(&text[start + label.size() + 2], nullptr, base);
+}
+
 bool TrappedCall::is_nonblocking(int fd) const {
-  const std::string info = read_file(proc_path("fdinfo/" + std::to_string(fd)));
-  const size_t label = info.find("flags:");
-  return label != std::string::npos &&
-         std::strtoul(&info[label + std::strlen("flags:")], nullptr, 8) & O_NONBLOCK;
+  return info(fd, "flags", 8).value_or(0) & O_NONBLOCK;
 }
 
 bool TrappedCall::send(seccomp_notif_resp response) {
@@ -42,23 +46,26 @@ void TrappedCall::pass() {
   send({.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
 }
 
-int TrappedCall::add_descriptor(const Fd& fd, bool close_on_exec, uint32_t flags) {
+int TrappedCall::add_descriptor(const Fd& fd, bool close_on_exec, uint32_t flags, int number) {
   seccomp_notif_addfd request{.id = notice_.id,
                               .flags = flags,
                               .srcfd = static_cast<uint32_t>(fd.get()),
+                              .newfd = static_cast<uint32_t>(number),
                               .newfd_flags = close_on_exec ? O_CLOEXEC : 0U};
-  const int number = ioctl(listener_, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
-  if (number < 0) {
+  const int added = ioctl(listener_, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
+  if (added < 0) {
     const int error = errno;
     require(error != ENOENT && error != ESRCH, EINTR, "The call was interrupted");
     refuse(error, "The process could not be given another descriptor ({})", ErrorName{error});
   }
-  return number;
+  return added;
 }
 
-void TrappedCall::answer_with(const Fd& fd, bool close_on_exec) {
+void TrappedCall::answer_with(const Fd& fd, bool close_on_exec, std::optional<int> number) {
   // In one step, so that a signal cannot leave the caller a descriptor that it never hears of.
-  add_descriptor(fd, close_on_exec, SECCOMP_ADDFD_FLAG_SEND);
+  add_descriptor(fd, close_on_exec,
+                 SECCOMP_ADDFD_FLAG_SEND | (number ? SECCOMP_ADDFD_FLAG_SETFD : 0),
+                 number.value_or(0));
   answered_ = true;
 }
 

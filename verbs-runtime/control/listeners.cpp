@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/listeners.h"
+#include "verbs-runtime/control/listeners.h"
 
 #include <poll.h>
 #include <sys/inotify.h>
@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "verbs-runtime/base/error.h"
-#include "verbs-runtime/base/event_loop.h"
 
 namespace runtime {
 
@@ -32,16 +31,17 @@ void mark_listener(const std::string& root, uint16_t port, bool listening) {
   }
 }
 
-bool wait_for_listener(uint16_t port, double seconds) {
-  const char* root = std::getenv(kRootVariable);
-  if (!root) throw std::runtime_error("--wait-listen works only inside another uverbs-run");
-  const std::string directory = directory_in(root), path = directory + std::to_string(port);
+bool is_listening(const std::string& root, uint16_t port) {
+  return access((directory_in(root) + std::to_string(port)).c_str(), F_OK) == 0;
+}
+
+bool wait_for_listener(const std::string& root, uint16_t port, Nanoseconds deadline) {
+  const std::string directory = directory_in(root);
   const Fd changes(inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
   if (!changes || inotify_add_watch(changes.get(), directory.c_str(), IN_CREATE) < 0)
     fail_with_errno("cannot watch " + directory);
 
-  const Nanoseconds deadline = now() + static_cast<Nanoseconds>(seconds * kSecond);
-  while (access(path.c_str(), F_OK) != 0) {
+  while (!is_listening(root, port)) {
     const Nanoseconds left = deadline - now();
     if (left <= 0) return false;
     pollfd readable{changes.get(), POLLIN, 0};

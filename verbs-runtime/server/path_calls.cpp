@@ -1,43 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/path_calls.h"
+#include "verbs-runtime/server/path_calls.h"
 
 #include <linux/limits.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
-#include <cstdio>
 #include <filesystem>
+
+#include "verbs-runtime/control/path_calls.h"
 
 namespace runtime {
 
 namespace {
 
-enum class Action { kOpen, kOpenHow, kStat, kLinkStat, kStatx, kAccess };
-
-// Which argument holds what. The detail is open's flags, stat's buffer or access's mode.
-struct Shape {
-  int number;
-  Action action;
-  int directory, path, detail, at_flags;
-};
-
-constexpr int kNone = -1;
-constexpr Shape kShapes[] = {
-    {SYS_openat, Action::kOpen, 0, 1, 2, kNone},
-    {SYS_openat2, Action::kOpenHow, 0, 1, 2, kNone},
-    {SYS_newfstatat, Action::kStat, 0, 1, 2, 3},
-    {SYS_fstat, Action::kStat, 0, kNone, 1, kNone},
-    {SYS_statx, Action::kStatx, 0, 1, 4, 2},
-    {SYS_faccessat, Action::kAccess, 0, 1, 2, kNone},
-    {SYS_faccessat2, Action::kAccess, 0, 1, 2, 3},
-#ifdef SYS_open
-    {SYS_open, Action::kOpen, kNone, 0, 1, kNone},
-    {SYS_stat, Action::kStat, kNone, 0, 1, kNone},
-    {SYS_lstat, Action::kLinkStat, kNone, 0, 1, kNone},
-    {SYS_access, Action::kAccess, kNone, 0, 1, kNone},
-#endif
-};
+using Action = PathCall::Action;
+constexpr int kNone = PathCall::kNone;
 
 // What a call is about: a path of ours, which may stand for a node.
 struct Target {
@@ -45,25 +22,12 @@ struct Target {
   const Node* node = nullptr;
 };
 
-void warn_once_if_denied(const TrappedCall& call) {
-  static bool warned = false;
-  if (errno != EPERM || std::exchange(warned, true)) return;
-  std::fprintf(
-      stderr,
-      "uverbs-run: process %u will not see the device, because its memory cannot be read %s\n",
-      call.notice().pid, memory_access_advice(EPERM).c_str());
-}
-
 // False where the kernel will refuse the path by itself.
 bool read_path(TrappedCall& call, uint64_t address, std::string& path) {
   char block[256];
   while (path.size() < PATH_MAX) {
     const size_t size = std::min(sizeof block, kPageSize - address % kPageSize);
-    errno = 0;
-    if (!call.memory().read(address, block, size)) {
-      warn_once_if_denied(call);
-      return false;
-    }
+    if (!call.memory().read(address, block, size)) return false;
     const size_t length = strnlen(block, size);
     path.append(block, length);
     if (length < size) return true;
@@ -72,7 +36,7 @@ bool read_path(TrappedCall& call, uint64_t address, std::string& path) {
   return false;
 }
 
-Target target_of(TrappedCall& call, const Shape& shape, int at_flags, const FileTree& tree) {
+Target target_of(TrappedCall& call, const PathCall& shape, int at_flags, const FileTree& tree) {
   const int directory = shape.directory == kNone ? AT_FDCWD : call.int_argument(shape.directory);
   const bool may_be_empty = shape.path == kNone || at_flags & AT_EMPTY_PATH;
   std::string path;
@@ -97,20 +61,17 @@ Target target_of(TrappedCall& call, const Shape& shape, int at_flags, const File
 
 constexpr Wording<0> kReadOnly = "The device's files in sysfs are read-only";
 
-void open_target(TrappedCall& call, const Target& target, int flags,
-                 const std::function<Fd(const Node&)>& open_node) {
+void open_target(TrappedCall& call, const Target& target, int flags, const NodeOpener& open_node) {
   if (target.node) {
     require(!(flags & O_DIRECTORY), ENOTDIR, "A device node is no directory");
     require((flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL), EEXIST, "The device node exists");
-  } else {
-    require((flags & O_ACCMODE) == O_RDONLY && !(flags & (O_CREAT | O_TRUNC)), EACCES, kReadOnly);
+    return open_node(*target.node, flags);
   }
+  require((flags & O_ACCMODE) == O_RDONLY && !(flags & (O_CREAT | O_TRUNC)), EACCES, kReadOnly);
   const Fd file =
-      target.node
-          ? open_node(*target.node)
-          : Fd::open(target.path, O_RDONLY | O_NONBLOCK | (flags & (O_DIRECTORY | O_NOFOLLOW)));
+      Fd::open(target.path, O_RDONLY | O_NONBLOCK | (flags & (O_DIRECTORY | O_NOFOLLOW)));
   if (!file) refuse(errno, "The device's file {} cannot be reached", target.path);
-  fcntl(file.get(), F_SETFL, (fcntl(file.get(), F_GETFL) & ~O_NONBLOCK) | (flags & O_NONBLOCK));
+  fcntl(file.get(), F_SETFL, flags & O_NONBLOCK);
   call.answer_with(file, flags & O_CLOEXEC);
 }
 
@@ -150,18 +111,11 @@ void access_target(const Target& target, int mode) {
 
 }  // namespace
 
-std::vector<int> path_call_numbers() {
-  std::vector<int> numbers;
-  for (const Shape& shape : kShapes) numbers.push_back(shape.number);
-  return numbers;
-}
-
-void serve_path_call(TrappedCall& call, const FileTree& tree,
-                     const std::function<Fd(const Node&)>& open_node) {
-  const Shape* shape =
-      std::find_if(std::begin(kShapes), std::end(kShapes),
-                   [&](const Shape& candidate) { return candidate.number == call.number(); });
-  if (shape == std::end(kShapes)) return;
+void serve_path_call(TrappedCall& call, const FileTree& tree, const NodeOpener& open_node) {
+  const PathCall* shape =
+      std::find_if(std::begin(kPathCalls), std::end(kPathCalls),
+                   [&](const PathCall& candidate) { return candidate.number == call.number(); });
+  if (shape == std::end(kPathCalls)) return;
   const int at_flags = shape->at_flags == kNone ? 0 : call.int_argument(shape->at_flags);
   const Target target = target_of(call, *shape, at_flags, tree);
   if (target.path.empty()) return;
@@ -169,11 +123,10 @@ void serve_path_call(TrappedCall& call, const FileTree& tree,
   const uint64_t detail = call.argument(shape->detail);
   switch (shape->action) {
     case Action::kOpen:
-      open_target(call, target, static_cast<int>(detail), open_node);
-      break;
+      return open_target(call, target, static_cast<int>(detail), open_node);
     case Action::kOpenHow:
-      open_target(call, target, static_cast<int>(call.memory().load<uint64_t>(detail)), open_node);
-      break;
+      return open_target(call, target, static_cast<int>(call.memory().load<uint64_t>(detail)),
+                         open_node);
     case Action::kStat:
       stat_target(call, target, at_flags, detail);
       break;
@@ -187,7 +140,7 @@ void serve_path_call(TrappedCall& call, const FileTree& tree,
       access_target(target, static_cast<int>(detail));
       break;
   }
-  if (!call.answered()) call.answer(0);
+  call.answer(0);
 }
 
 }  // namespace runtime

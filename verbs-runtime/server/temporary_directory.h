@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The directory in $TMPDIR that holds a fabric's files.
+// The directory in $TMPDIR that holds a fabric's files. It does not outlast a kill.
 #pragma once
 
-#include <string>
+#include "verbs-runtime/base/janitor.h"
 
 namespace runtime {
 
 class TemporaryDirectory {
  public:
-  TemporaryDirectory();
+  explicit TemporaryDirectory(mode_t mode);
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   ~TemporaryDirectory();
 
@@ -16,6 +16,8 @@ class TemporaryDirectory {
 
  private:
   std::string path_;
+  Janitor janitor_;
+  Fd lock_;
 };
 
 }  // namespace runtime

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/commentary.h"
+#include "verbs-runtime/server/commentary.h"
 
 #include <cctype>
 #include <cstdio>
@@ -29,14 +29,14 @@ std::string key_of(const Incident& incident) {
          without_numbers(incident.why.text());
 }
 
-// In one write, because the clients share the file.
-void print(const Incident& incident, const std::string& counts) {
-  std::fprintf(stderr, "uverbs-run: pid %u: %s%s\n  %s%s%s\n", incident.process,
-               incident.what.text(), counts.c_str(), incident.why.text(),
-               incident.detail.empty() ? "" : ": ", incident.detail.c_str());
-}
-
 }  // namespace
+
+// In one write, because the clients share the file.
+void Commentary::print(const Incident& incident, const std::string& counts) const {
+  dprintf(output_, "uverbs-run: pid %u: %s%s\n  %s%s%s\n", incident.process, incident.what.text(),
+          counts.c_str(), incident.why.text(), incident.detail.empty() ? "" : ": ",
+          incident.detail.c_str());
+}
 
 void Commentary::tell(const Incident& incident) {
   std::string key = key_of(incident);
@@ -64,8 +64,8 @@ void Commentary::print_counts() const {
     if (!counts.empty()) print(first, " (" + listed(counts) + ")");
   }
   if (untold_ != 0) {
-    std::fprintf(stderr, "uverbs-run: not shown, past the first %zu kinds: %s\n", kMostKinds,
-                 to_text(Count{untold_, "failure"}).c_str());
+    dprintf(output_, "uverbs-run: not shown, past the first %zu kinds: %s\n", kMostKinds,
+            to_text(Count{untold_, "failure"}).c_str());
   }
 }
 

@@ -29,6 +29,8 @@ class TrappedCall : public Caller {
   }
   std::string fd_path(int fd) const { return proc_path("fd/" + std::to_string(fd)); }
   bool is_nonblocking(int fd) const;
+  // A number in the descriptor's entry in fdinfo.
+  std::optional<uint64_t> info(int fd, const std::string& label, int base) const;
 
   uint32_t thread() const override { return notice_.pid; }
   uint32_t process() const override { return thread_memory_.thread_group().value_or(thread()); }
@@ -45,16 +47,19 @@ class TrappedCall : public Caller {
   bool answered() const { return answered_; }
   // A negative result is an errno. False if the thread was no longer waiting.
   bool answer(int64_t result);
-  void answer_with(const Fd& fd, bool close_on_exec);
+  // The result is a new descriptor: `number`, which replaces what is there, or else the lowest.
+  void answer_with(const Fd& fd, bool close_on_exec, std::optional<int> number = std::nullopt);
   // Lets the kernel run the call.
   void pass();
+  // Leaves the answer to another TrappedCall of the same notice.
+  void put_off() { answered_ = true; }
 
   bool is_waiting() const;
   // Whether a signal waits for the call to end. Not reliable after install().
   bool is_signalled() const;
 
  private:
-  int add_descriptor(const Fd& fd, bool close_on_exec, uint32_t flags);
+  int add_descriptor(const Fd& fd, bool close_on_exec, uint32_t flags, int number = 0);
   bool send(seccomp_notif_resp response);
 
   int listener_;
