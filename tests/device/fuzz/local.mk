@@ -1,5 +1,6 @@
-# make fuzz-device [FUZZ_SECONDS=600] [FUZZ_CXX=clang++], or fuzz-device-{uverbs,rdma_cm,queues}
-device_fuzzers = tests/device/fuzz/uverbs tests/device/fuzz/rdma_cm tests/device/fuzz/queues
+# make fuzz-device [FUZZ_SECONDS=600] [FUZZ_CXX=clang++], or fuzz-device-TARGET
+device_fuzz_targets = uverbs rdma_cm queues events
+device_fuzzers = $(device_fuzz_targets:%=tests/device/fuzz/%)
 device_fuzz_objects = $(patsubst %.cpp,tests/device/fuzz/objects/%.o, \
   $(filter %.cpp,$(runtime_sources)) tests/device/fuzz/machine.cpp tests/device/fuzz/objects.cpp)
 device_fuzz_pch = tests/device/fuzz/objects/context.pch
@@ -22,7 +23,7 @@ $(device_fuzzers): %: tests/device/fuzz/objects/%.o $(device_fuzz_objects)
 	$(AM_V_GEN)$(device_fuzz_cxx) -o $@ $^ $(LIBNL_LIBS) $(PCAP_LIBS)
 
 # In an empty network namespace, so that no input depends on this machine's addresses and routes.
-device_fuzz_runs = fuzz-device-uverbs fuzz-device-rdma_cm fuzz-device-queues
+device_fuzz_runs = $(device_fuzz_targets:%=fuzz-device-%)
 .PHONY: fuzz-device $(device_fuzz_runs)
 fuzz-device: $(device_fuzz_runs)
 $(device_fuzz_runs): fuzz-device-%: tests/device/fuzz/%
@@ -40,6 +41,11 @@ tests_device_fuzz_librandom_a_SOURCES = tests/device/fuzz/random_inputs.cpp \
   tests/device/fuzz/objects.cpp tests/device/fuzz/objects.h
 tests_device_fuzz_librandom_a_CXXFLAGS = $(RUNTIME_CXXFLAGS)
 device_random_libs = tests/device/fuzz/librandom.a verbs-runtime/libruntime.a
+
+check_PROGRAMS += tests/device/fuzz/random_events
+tests_device_fuzz_random_events_SOURCES = tests/device/fuzz/events.cpp
+tests_device_fuzz_random_events_CXXFLAGS = $(RUNTIME_CXXFLAGS)
+tests_device_fuzz_random_events_LDADD = $(device_random_libs) $(LIBNL_LIBS) $(PCAP_LIBS)
 
 check_PROGRAMS += tests/device/fuzz/random_queues
 tests_device_fuzz_random_queues_SOURCES = tests/device/fuzz/queues.cpp

@@ -3,6 +3,8 @@
 #include <csignal>
 #include <cstdio>
 
+#include "verbs-runtime/lab/injection.h"
+
 namespace fuzz {
 
 namespace {
@@ -12,14 +14,42 @@ struct Lasting {
   Lasting() { std::signal(SIGPIPE, SIG_IGN); }
 
   EventLoop loop;
-  Topology topologies[2] = {{loop, {&mlx4::driver().adapter(), Link::kRoce}},
-                            {loop, {&mlx4::driver().adapter(), Link::kInfiniband}}};
+  KeptTopology topologies[6];
   FileTable files{loop};
 };
 
 Lasting& lasting() {
   static Lasting parts;
   return parts;
+}
+
+// Either link, with one port, two ports or two devices of two ports.
+KeptTopology& any_topology(Input& input) {
+  const uint32_t number = input.below(std::size(lasting().topologies)), size = number / 2;
+  KeptTopology& kept = lasting().topologies[number];
+  if (std::exchange(kept.is_stale, false)) {
+    kept.topology.emplace(
+        lasting().loop,
+        Topology::Shape{&mlx4::driver().adapter(), number % 2 ? Link::kInfiniband : Link::kRoce,
+                        size == 2 ? 2U : 1U, size == 0 ? 1U : 2U});
+  }
+  return kept;
+}
+
+// Those that end an input's traffic for good are the rarest.
+std::string any_event(Input& input) {
+  constexpr const char* kTargets[] = {"", " mlx4_0/1", " mlx4_0/2", " mlx4_1"};
+  constexpr const char* kOfPorts[] = {"port-down",  "port-up",   "port-up",
+                                      "gid-change", "qp-error",  "delay 1us",
+                                      "delay 20s",  "delay off", "loss off"};
+  constexpr const char* kVerbs[] = {"reg_mr",  "create_qp", "modify_qp",    "destroy_cq",
+                                    "connect", "accept",    "get_cm_event", "destroy_id"};
+  const uint32_t kind = input.below(16);
+  const std::string target = input.one_of(kTargets), number = std::to_string(input.below(101));
+  if (kind == 15) return (input.byte() & 1 ? "device-fatal" : "device-reset") + target;
+  if (kind == 14) return std::string("fail ") + input.one_of(kVerbs) + " 2 " + number;
+  if (kind >= 10) return "loss " + number + "% seed=" + std::to_string(kind) + target;
+  return input.one_of(kOfPorts) + target;
 }
 
 template <class T>
@@ -144,7 +174,11 @@ void Client::damage(Input& input, uint64_t address, size_t length) {
 }
 
 Machine::Machine(Input& input)
-    : files(lasting().files), fabric(input.one_of(lasting().topologies)) {
+    : kept(any_topology(input)),
+      files(lasting().files),
+      fabric(*kept.topology),
+      input_(input),
+      has_events_(input.byte() & 1) {
   fabric.explainer = &proofreader;
   if (input.byte() & 1) {
     fabric.capture = [](Bytes frame) {
@@ -160,9 +194,28 @@ Machine::~Machine() {
   ensure(fabric.doorbells.empty() && fabric.flushing.empty() && !fabric.steering.has_sniffers(),
          "nothing is left to poll");
   ensure(fabric.loop.next_deadline() == kNever, "no timer is left");
+  for (const auto& client : clients_) ensure(client->pinned_pages == 0, "no page stays charged");
+}
+
+std::shared_ptr<Client> Machine::new_client() {
+  const auto& client = clients_.emplace_back(std::make_shared<Client>(files));
+  if (input_.below(4) == 3) client->limit = input_.below(16) * kPageSize / 2;
+  return client;
+}
+
+void Machine::inject(const std::string& event) {
+  runtime::inject(fabric, event);
+  kept.is_stale = true;
 }
 
 void Machine::run() {
+  for (const auto& client : clients_)
+    ensure(client->pinned_pages * kPageSize <= client->limit.value_or(0), "the limit holds");
+  try {
+    if (has_events_ && input_.below(4) == 3) inject(any_event(input_));
+  } catch (const std::invalid_argument& refusal) {
+    ensure(*refusal.what() != '\0', "a refused event has a message");
+  }
   fabric.loop.dispatch();
   if (const Nanoseconds next = fabric.loop.next_deadline(); next != kNever)
     fabric.loop.run_timers(next);

@@ -49,6 +49,7 @@ class Client : public Caller, public Memory, public std::enable_shared_from_this
   bool is_open(int fd) override;
   std::shared_ptr<File> file(int fd) override;
   bool complete() override { return true; }
+  std::optional<uint64_t> memlock() const override { return limit; }
 
   void close(int fd);
   // Overwrites a few places in this range with values that are likely to matter.
@@ -57,6 +58,7 @@ class Client : public Caller, public Memory, public std::enable_shared_from_this
   // Sees each range that the device touches.
   std::function<void(uint64_t address, uint64_t length, bool writes)> on_access;
   int unmapped_page = -1;
+  Memlock limit;
 
  private:
   template <class Copy>
@@ -80,20 +82,37 @@ class Proofreader : public Explainer {
   static inline uint64_t incidents = 0;
 };
 
-// One input's device. Whatever the input did, nothing may be left once its files are closed.
+// Making one is slow, so it serves the next input too, unless an event has changed it.
+struct KeptTopology {
+  std::optional<Topology> topology;
+  bool is_stale = true;
+};
+
+// One input's fabric. Whatever the input did, nothing may be left once its files are closed.
 class Machine {
  public:
   explicit Machine(Input& input);
   Machine(const Machine&) = delete;
   ~Machine();
 
-  std::shared_ptr<Client> new_client() const { return std::make_shared<Client>(files); }
-  // Handles closes, the next timer and what has been posted.
+  // Some have a limit on pinned memory.
+  std::shared_ptr<Client> new_client();
+  Device& any_device() { return input_.one_of(fabric.topology.devices); }
+  uint8_t any_port_number() { return 1 + input_.below(fabric.topology.shape.ports); }
+  // Throws std::invalid_argument if the event is refused.
+  void inject(const std::string& event);
+  // Perhaps injects an event. Then handles closes, the next timer and what has been posted.
   void run();
 
+  KeptTopology& kept;
   FileTable& files;
   Proofreader proofreader;
   Fabric fabric;
+
+ private:
+  Input& input_;
+  bool has_events_;
+  std::vector<std::shared_ptr<Client>> clients_;
 };
 
 // Returns 0 or the errno of the refusal.

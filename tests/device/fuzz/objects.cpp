@@ -16,8 +16,9 @@ uint64_t queue_record(size_t index) {
 
 Objects::Objects(Machine& machine)
     : client(machine.new_client()),
-      context(std::make_shared<Context>(machine.fabric, machine.fabric.topology.devices[0],
-                                        mlx4::driver(), machine.files, Abi::kIoctl)) {
+      context(std::make_shared<Context>(machine.fabric, machine.any_device(), mlx4::driver(),
+                                        machine.files, Abi::kIoctl)),
+      port(*context->device.port(machine.any_port_number())) {
   Fabric& fabric = machine.fabric;
   const auto keep = [this](auto object) {
     context->add(object);
@@ -62,21 +63,24 @@ Objects::Objects(Machine& machine)
   }
 }
 
-void connect(Qp& qp, uint32_t peer_qpn) {
+void connect(const Objects& own, const Objects& peer, size_t index) {
+  Qp& qp = *own.qps[index];
   qp.enter(QpState::kReset);
-  qp.attributes = {.dest = {.dlid = kLid, .is_global = 1, .port_num = kPort},
+  qp.attributes = {.dest = {.dlid = peer.port.lid(), .is_global = 1, .port_num = own.port.number},
                    .qkey = kQkey,
-                   .dest_qp_num = peer_qpn,
+                   .dest_qp_num = peer.qps[index]->number,
                    .qp_access_flags = kRemoteRead | kRemoteWrite | kRemoteAtomic,
                    .path_mtu = 1,
                    .max_dest_rd_atomic = 1,
                    .min_rnr_timer = 1,
+                   .port_num = own.port.number,
                    .timeout = 1,
+                   .retry_cnt = 2,
                    .rnr_retry = 1};
-  qp.port().gid(0)->copy_to(qp.attributes.dest.dgid);
-  for (uint32_t index = 0; index < 1 << kLogEntries; ++index) {
+  peer.port.gid(0)->copy_to(qp.attributes.dest.dgid);
+  for (uint32_t slot = 0; slot < 1 << kLogEntries; ++slot) {
     const uint32_t not_posted = htobe32(mlx4::ControlSegment::kOwner);
-    qp.send_ring->memory().write(qp.send_ring->telltale_address() + (index << kLogStride),
+    qp.send_ring->memory().write(qp.send_ring->telltale_address() + (slot << kLogStride),
                                  &not_posted, sizeof not_posted);
   }
   qp.enter(QpState::kRts);

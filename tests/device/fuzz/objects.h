@@ -18,6 +18,7 @@ struct Objects {
 
   std::shared_ptr<Client> client;
   std::shared_ptr<Context> context;
+  Port& port;  // of its QPs
   // Not owned, or the context could not destroy them.
   Cq* cq;
   std::vector<Qp*> qps;        // RC, RC on the SRQ, UC, UD and raw packet
@@ -29,7 +30,7 @@ uint64_t queue_buffer(size_t index);
 uint64_t queue_record(size_t index);
 constexpr size_t kSrqIndex = 5, kCqIndex = 6;
 
-// Takes the QP from any state to RTS.
-void connect(Qp& qp, uint32_t peer_qpn);
+// Takes a QP from any state to RTS, with the peer's QP of the same index as its destination.
+void connect(const Objects& own, const Objects& peer, size_t index);
 
 }  // namespace fuzz

@@ -93,9 +93,10 @@ class Session {
   void reconnect(size_t index) {
     for (const int who : {0, 1}) {
       Party& party = parties_[who];
+      if (party.context->device.has_failed()) continue;
       party.sent[index] = party.received[index] = 0;
       party.client->write(queue_record(index), &party.received[index], sizeof(uint32_t));
-      connect(*party.qps[index], parties_[1 - who].qps[index]->number);
+      connect(party, parties_[1 - who], index);
     }
   }
 
@@ -123,12 +124,13 @@ class Session {
 
   mlx4::DatagramSegment datagram(const Qp& from, const Qp& to) {
     const bool multicast = input_.byte() & 1;
-    mlx4::DatagramSegment segment{.port_pd = htobe32(from.setup.pd->number),
-                                  .global_path_bits = mlx4::DatagramSegment::kGlobal,
-                                  .dlid = htobe16(kLid),
-                                  .qpn = htobe32(multicast ? kMulticastQpn : uint32_t{to.number}),
-                                  .qkey = htobe32(kQkey)};
-    (multicast ? kGroup : *from.port().gid(0)).copy_to(segment.dgid);
+    mlx4::DatagramSegment segment{
+        .port_pd = htobe32(from.port().number << 24 | from.setup.pd->number),
+        .global_path_bits = mlx4::DatagramSegment::kGlobal,
+        .dlid = htobe16(to.port().lid()),
+        .qpn = htobe32(multicast ? kMulticastQpn : uint32_t{to.number}),
+        .qkey = htobe32(kQkey)};
+    (multicast ? kGroup : *to.port().gid(0)).copy_to(segment.dgid);
     return segment;
   }
 

@@ -11,9 +11,9 @@ namespace {
 constexpr int kChannels = 3;
 constexpr uint16_t kRoom = 1024;
 
-// Loopback, the wildcard or a group, in either family.
+// Loopback, the wildcard or a group, in either family, or another port's address.
 sockaddr_in6 address_number(uint32_t number) {
-  constexpr uint32_t kIpv4[] = {INADDR_LOOPBACK, INADDR_ANY, 0xef000001};
+  constexpr uint32_t kIpv4[] = {INADDR_LOOPBACK, INADDR_ANY, 0xef000001, 0x7f010002, 0x7f010101};
   const in6_addr ipv6[] = {in6addr_loopback, in6addr_any, {{{0xff, 0x0e}}}};
   sockaddr_in6 address{.sin6_family = AF_INET6, .sin6_port = htobe16(7174)};
   if (number >= std::size(kIpv4)) {
@@ -152,7 +152,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   begin_connection(session, input);
   while (!input.empty()) {
     const Choice choice{input.below(kWait + 1), static_cast<int>(input.below(kChannels)),
-                        input.below(6), input.below(7)};
+                        input.below(6), input.below(8)};
     if (choice.command == kClose) session.close(choice.channel);
     if (choice.command >= kClose) {
       machine.run();

@@ -19,11 +19,11 @@ class Session {
  public:
   Session(Input& input, Machine& machine) : input_(input), own_(machine), client_(*own_.client) {
     if (input.byte() & 1) {
-      for (Qp* qp : own_.qps) connect(*qp, qp->number);
+      for (size_t index = 0; index < own_.qps.size(); ++index) connect(own_, own_, index);
     }
     if (input.byte() == 1)
-      own_.context = std::make_shared<Context>(machine.fabric, machine.fabric.topology.devices[0],
-                                               mlx4::driver(), machine.files, Abi::kIoctl);
+      own_.context = std::make_shared<Context>(machine.fabric, own_.port.device, mlx4::driver(),
+                                               machine.files, Abi::kIoctl);
   }
 
   void step() {
@@ -62,19 +62,20 @@ class Session {
   void fill_modify_qp(uint64_t address) {
     // What RC's steps to RTS require, then UD's first, then a bare change of state.
     constexpr uint32_t kMasks[] = {0x39, 0x129181, 0x12e01, 0x71, 0x10001, 0x1};
-    ib_uverbs_modify_qp request{.dest = {.is_global = 1, .port_num = kPort},
-                                .qp_handle = static_cast<uint32_t>(handle_of(Qp::kType)),
-                                .attr_mask = input_.one_of(kMasks),
-                                .qp_state = static_cast<uint8_t>(input_.below(8)),
-                                .path_mtu = 1,
-                                .port_num = kPort};
-    Gid::loopback(true).copy_to(request.dest.dgid);
+    ib_uverbs_modify_qp request{
+        .dest = {.dlid = own_.port.lid(), .is_global = 1, .port_num = own_.port.number},
+        .qp_handle = static_cast<uint32_t>(handle_of(Qp::kType)),
+        .attr_mask = input_.one_of(kMasks),
+        .qp_state = static_cast<uint8_t>(input_.below(8)),
+        .path_mtu = 1,
+        .port_num = own_.port.number};
+    own_.port.gid(0)->copy_to(request.dest.dgid);
     client_.store(address, request);
   }
 
   size_t fill_flow(uint64_t address) {
     ib_uverbs_create_flow request{.qp_handle = static_cast<uint32_t>(handle_of(Qp::kType))};
-    request.flow_attr.port = kPort;
+    request.flow_attr.port = own_.port.number;
     request.flow_attr.num_of_specs = input_.below(3);
     for (uint32_t index = 0; index < request.flow_attr.num_of_specs; ++index) {
       const ib_uverbs_flow_spec_hdr spec{input_.byte(),
@@ -103,6 +104,19 @@ class Session {
         break;
       case IB_USER_VERBS_CMD_REG_MR:
         client_.store(address, ib_uverbs_reg_mr{.start = kData, .length = 64, .hca_va = kData});
+        break;
+      case IB_USER_VERBS_CMD_REREG_MR:
+        client_.store(address,
+                      ib_uverbs_rereg_mr{.mr_handle = static_cast<uint32_t>(handle_of(Mr::kType)),
+                                         .flags = input_.below(8),
+                                         .start = kData,
+                                         .length = input_.byte() * 64U,
+                                         .hca_va = kData});
+        break;
+      case IB_USER_VERBS_CMD_RESIZE_CQ:
+        client_.store(address,
+                      ib_uverbs_resize_cq{.cq_handle = static_cast<uint32_t>(handle_of(Cq::kType)),
+                                          .cqe = input_.byte()});
         break;
       case IB_USER_VERBS_CMD_ATTACH_MCAST:
       case IB_USER_VERBS_CMD_DETACH_MCAST:

@@ -64,7 +64,8 @@ def test_a_failure_without_a_reason_does_not_compile(tmp_path):
     assert rejected_among(without, tmp_path) == without
 
 
-@pytest.mark.parametrize("target", ["uverbs", "rdma_cm", "queues"])
-def test_every_failure_of_random_input_has_a_whole_reason(target):
-    done = run([BUILD / f"tests/device/fuzz/random_{target}", 2000])
+@pytest.mark.parametrize("target, inputs", [("uverbs", 2000), ("rdma_cm", 2000), ("queues", 2000),
+                                            ("events", 100)])
+def test_every_failure_of_random_input_has_a_whole_reason(target, inputs):
+    done = run([BUILD / f"tests/device/fuzz/random_{target}", inputs])
     assert done.returncode == 0 and int(done.stdout.split()[0]) > 10000, done
