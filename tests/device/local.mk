@@ -11,9 +11,11 @@ tests_device_librig_a_CXXFLAGS = $(CASES_CXXFLAGS)
 check_PROGRAMS += tests/device/cases
 tests_device_cases_SOURCES = \
   tests/device/corruption.cpp \
+  tests/device/cq_rig.h \
   tests/device/datagrams.cpp \
   tests/device/failures.cpp \
   tests/device/keys.cpp \
+  tests/device/notification.cpp \
   tests/device/objects.cpp \
   tests/device/processes.cpp \
   tests/device/queues.cpp \

@@ -1,132 +1,8 @@
-// Completion queues, their events, and shared receive queues.
-#include <infiniband/mlx4dv.h>
-
-#include "tests/device/rig.h"
+// Completion queues and shared receive queues.
+#include "tests/device/cq_rig.h"
 
 namespace device {
 namespace {
-
-// A rig whose receives complete on a CQ of its own choosing.
-struct CqRig : Rig {
-  explicit CqRig(int entries = 15) : channel(ibv_create_comp_channel(context)) {
-    CHECK(channel != nullptr);
-    use(create_cq(entries, channel));
-  }
-  void use(ibv_cq* queue) {
-    receive_cq = queue;
-    open(init_attr());
-  }
-
-  void arm(bool solicited_only = false) const {
-    CHECK_EQ(ibv_req_notify_cq(receive_cq, solicited_only), 0);
-  }
-  bool notified() const { return is_readable(context, channel->fd); }
-  ibv_cq* take_notice() const {
-    ibv_cq* queue = nullptr;
-    void* cookie = nullptr;
-    CHECK_EQ(ibv_get_cq_event(channel, &queue, &cookie), 0);
-    ibv_ack_cq_events(queue, 1);
-    return queue;
-  }
-
-  ibv_comp_channel* channel;
-};
-
-CASE(an_armed_cq_notifies_once) {
-  const CqRig rig;
-  for (int round = 0; round < 9; ++round) {
-    rig.deliver();
-    take(rig.receive_cq);
-    rig.arm();
-    CHECK(!rig.notified());
-    rig.deliver();
-    rig.deliver();
-    CHECK(rig.take_notice() == rig.receive_cq && !rig.notified());
-    take(rig.receive_cq);
-    take(rig.receive_cq);
-  }
-}
-
-CASE(arming_announces_what_is_already_there) {
-  const CqRig rig;
-  rig.deliver();
-  CHECK(!rig.notified());
-  rig.arm();
-  CHECK(rig.take_notice() == rig.receive_cq);
-}
-
-// The device hears a doorbell late, by which time a program that arms and then polls has polled.
-CASE(arming_does_not_announce_what_was_polled_since) {
-  constexpr uint32_t kFirstArming = 1 << 28 | 2 << 24;
-  constexpr size_t kDoorbell = 0x20 / sizeof(uint32_t);
-  const CqRig rig;
-  mlx4dv_cq layout = {.comp_mask = MLX4DV_CQ_MASK_UAR};
-  mlx4dv_obj object = {.cq = {rig.receive_cq, &layout}};
-  CHECK_EQ(mlx4dv_init_obj(&object, MLX4DV_OBJ_CQ), 0);
-  rig.deliver();
-  CHECK(!rig.notified());
-  *layout.arm_db = htobe32(kFirstArming);
-  take(rig.receive_cq);
-  static_cast<uint32_t*>(layout.cq_uar)[kDoorbell] = htobe32(kFirstArming | layout.cqn);
-  CHECK(!rig.notified());
-  rig.deliver();
-  CHECK(rig.notified());
-}
-
-CASE(solicited_events) {
-  const CqRig rig;
-  rig.arm(true);
-  rig.deliver();
-  CHECK(!rig.notified());
-  rig.deliver(0, IBV_SEND_SOLICITED);
-  rig.take_notice();
-  take(rig.receive_cq);
-  take(rig.receive_cq);
-
-  rig.arm(true);
-  post_receive(rig.b, rig.target.entry(8));
-  CHECK(!rig.notified());
-  rig.move(rig.b, IBV_QPS_ERR);
-  rig.take_notice();
-  take(rig.receive_cq, IBV_WC_WR_FLUSH_ERR);
-}
-
-// More than a pipe takes at first, and armed through one doorbell word.
-CASE(many_cqs_share_a_channel) {
-  constexpr int kCqs = 300;
-  CqRig rig;
-  ibv_cq* queues[kCqs];
-  for (ibv_cq*& queue : queues) {
-    ibv_qp_init_attr attr = rig.init_attr();
-    attr.send_cq = queue = rig.create_cq(1, rig.channel);
-    ibv_qp* qp = rig.create_qp(attr);
-    rig.move(qp, IBV_QPS_INIT);
-    rig.move(qp, IBV_QPS_ERR);
-    Request(IBV_WR_SEND).post(qp);
-  }
-  CHECK(!rig.notified());
-  for (ibv_cq* queue : queues) CHECK_EQ(ibv_req_notify_cq(queue, 0), 0);
-  CHECK(rig.notified());
-  for (int count = 0; count < kCqs; ++count) rig.take_notice();
-  for (const ibv_cq* queue : queues) CHECK_EQ(queue->comp_events_completed, 1);
-  CHECK(!rig.notified());
-}
-
-CASE(destroying_a_cq_withdraws_only_its_unread_events) {
-  CqRig rig;
-  rig.arm();
-  rig.deliver();
-  ibv_cq* first = rig.receive_cq;
-  const QpPair first_pair = {rig.a, rig.b};
-  rig.use(rig.create_cq(15, rig.channel));
-  rig.arm();
-  rig.deliver();
-  CHECK_EQ(ibv_destroy_cq(first), EBUSY);
-  rig.destroy(first_pair.a);
-  rig.destroy(first_pair.b);
-  CHECK_EQ(ibv_destroy_cq(first), 0);
-  CHECK(rig.take_notice() == rig.receive_cq && !rig.notified());
-}
 
 // From every position in two laps of the ring, with every number of entries outstanding.
 void resize_keeps_entries(int from, int to) {
@@ -158,19 +34,6 @@ CASE(a_cq_does_not_shrink_below_its_entries) {
   for (int id = 0; id < 4; ++id) rig.deliver(id);
   CHECK_EQ(ibv_resize_cq(rig.receive_cq, 3), EINVAL);
   for (int id = 0; id < 4; ++id) CHECK_EQ(take(rig.receive_cq).wr_id, id);
-}
-
-CASE(a_cq_stays_armed_through_a_resize) {
-  const CqRig rig;
-  rig.arm();
-  CHECK_EQ(ibv_resize_cq(rig.receive_cq, 100), 0);
-  CHECK(!rig.notified());
-  rig.deliver();
-  rig.take_notice();
-  CHECK_EQ(ibv_resize_cq(rig.receive_cq, 7), 0);
-  take(rig.receive_cq);
-  rig.arm();
-  CHECK(!rig.notified());
 }
 
 CASE(cq_overrun) {

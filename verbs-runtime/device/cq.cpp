@@ -14,10 +14,12 @@ Cq::Cq(Fabric& fabric, std::shared_ptr<Doorbells> doorbells, const Setup& setup,
       fabric_(fabric),
       doorbells_(std::move(doorbells)),
       ring_(std::move(ring)),
-      timestamps_(setup.flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION) {}
+      timestamps_(setup.flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION) {
+  if (completion_events.connected()) doorbells_->cqs.insert(this);
+}
 
 Cq::~Cq() {
-  doorbells_->unannounced.erase(this);
+  doorbells_->cqs.erase(this);
 }
 
 void Cq::resize(uint32_t slots, uint64_t buffer) {
@@ -30,7 +32,7 @@ void Cq::resize(uint32_t slots, uint64_t buffer) {
           slots - 1);
   ring_->move(produced_, buffer, slots);
   ++produced_;
-  for (uint64_t* through : {&through_any_, &through_solicited_}) {
+  for (uint64_t* through : {&through_any_, &through_solicited_, &through_event_}) {
     if (*through > consumed_) ++*through;
   }
 }
@@ -66,35 +68,69 @@ const Reason* Cq::add(Completion entry, bool solicited) {
 
   if (timestamps_) entry.time = now();
   if (held_.empty()) fabric_.publish_later(*this);
+  if (solicited || entry.status != Status::kOk) held_solicited_.push_back(produced_ + held_.size());
   held_.push_back(entry);
-  through_any_ = produced_ + held_.size();
-  if (solicited || entry.status != Status::kOk) through_solicited_ = through_any_;
   return nullptr;
 }
 
 void Cq::publish() {
-  const bool written = ring_->write(produced_, held_);
+  const uint64_t first = produced_;
+  const bool written = ring_->write(first, held_);
   produced_ += held_.size();
   held_.clear();
-  if (written) {
-    announce(true);
-  } else {
+  if (!written) {
     fail(Reason("The CQ's buffer cannot be written"));
+  } else if (completion_events.connected()) {
+    announce_published(first);
+  }
+  through_any_ = produced_;
+  if (!held_solicited_.empty()) through_solicited_ = held_solicited_.back() + 1;
+  held_solicited_.clear();
+}
+
+// Entries count one by one, so it makes no difference how many are written at once.
+void Cq::announce_published(uint64_t first) {
+  // The record is read after the write. A client that arms later will find the entries when it
+  // polls.
+  if (const auto client = waits_for_doorbell() ? read_progress() : std::nullopt) {
+    if (armed_.scope == Arming::kNothing) first = std::max(first, client->armed_at);
+    take_arming(client->arming);
+  }
+  if (armed_.scope == Arming::kAny && first < produced_) {
+    raise_event(first + 1);
+  } else if (armed_.scope == Arming::kSolicited) {
+    const auto found = std::ranges::lower_bound(held_solicited_, first);
+    if (found != held_solicited_.end()) raise_event(*found + 1);
   }
 }
 
-void Cq::announce(bool just_published) {
-  if (!completion_events.connected()) return;
-  const auto client = read_progress();
-  if (!client) return;
-  const uint64_t seen = just_published ? client->armed_at : std::max(client->armed_at, consumed_);
-  const bool due = (client->armed_for_any && through_any_ > seen) ||
-                   (client->armed_for_solicited && through_solicited_ > seen);
-  if (due && client->arming != announced_arming_) {
-    announced_arming_ = client->arming;
-    completion_events.raise();
-  }
-  if (through_any_ > consumed_) doorbells_->unannounced.insert(this);
+void Cq::arm(Arming arming) {
+  // The ring may be older than an arming that was found in the record.
+  if (arming.sequence != (spent_ + 1) % Arming::kSequences) return;
+  // What has been polled by now raises no event, which would wake the program for nothing.
+  if (is_news(arming) && holds_unannounced(arming.scope)) read_progress();
+  take_arming(arming);
+}
+
+void Cq::announce() {
+  if (const auto client = read_progress()) take_arming(client->arming);
+}
+
+void Cq::take_arming(Arming arming) {
+  if (!is_news(arming)) return;
+  armed_ = arming;
+  if (holds_unannounced(arming.scope)) raise_event(through_any_);
+}
+
+bool Cq::holds_unannounced(Arming::Scope scope) const {
+  return (scope == Arming::kAny ? through_any_ : through_solicited_) >
+         std::max(through_event_, consumed_);
+}
+
+void Cq::raise_event(uint64_t through) {
+  through_event_ = through;
+  spent_ = std::exchange(armed_, {}).sequence;
+  completion_events.raise();
 }
 
 }  // namespace runtime

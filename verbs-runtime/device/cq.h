@@ -34,10 +34,18 @@ class Cq : public Object {
   // Holds the entry until publish(). Returns why the CQ has failed, or null.
   [[nodiscard]] const Reason* add(Completion entry, bool solicited);
   void publish();
-  // Raises the completion event if the CQ is armed for what it holds. An entry that came before the
-  // arming counts only until it is polled: a program that arms and then polls would otherwise be
-  // woken with nothing to find.
-  void announce(bool just_published = false);
+
+  // An arming lasts until its one event, and a later one can only widen it. The first entry in its
+  // scope raises the event. So does, as on Mellanox's adapters, one that is there already, unless
+  // it has been polled or came no later than the previous event.
+  void arm(Arming arming);
+  // The same for the arming that the client has noted in its memory.
+  void announce();
+  bool is_news(Arming arming) const {
+    return arming.sequence != spent_ && arming.scope > armed_.scope;
+  }
+  bool waits_for_doorbell() const { return armed_.scope != Arming::kAny; }
+  const CompletionRing& ring() const { return *ring_; }
 
   const Number<Cq> number;
   EventSource completion_events, async_events;
@@ -45,6 +53,10 @@ class Cq : public Object {
  private:
   uint64_t unconsumed() const { return produced_ + held_.size() - consumed_; }
   std::optional<CompletionRing::Progress> read_progress();
+  bool holds_unannounced(Arming::Scope scope) const;
+  void announce_published(uint64_t first);
+  void take_arming(Arming arming);
+  void raise_event(uint64_t through);
   void check_room();
   void fail(const Reason& reason);
 
@@ -54,9 +66,13 @@ class Cq : public Object {
   bool timestamps_;
   std::optional<Reason> failure_;
   std::vector<Completion> held_;
-  // Running counts of entries. The last two end at the newest entry of their kind.
-  uint64_t produced_ = 0, consumed_ = 0, through_any_ = 0, through_solicited_ = 0;
-  uint32_t announced_arming_ = 0;
+  // Running counts of entries.
+  uint64_t produced_ = 0, consumed_ = 0;
+  // These end at the newest published entry, the newest solicited one, and the last event's.
+  uint64_t through_any_ = 0, through_solicited_ = 0, through_event_ = 0;
+  std::vector<uint64_t> held_solicited_;  // by position
+  Arming armed_;
+  uint8_t spent_ = 0;  // the sequence number of the last event's arming
 };
 
 }  // namespace runtime

@@ -6,6 +6,57 @@
 
 namespace runtime {
 
+namespace {
+
+const Ring& ring_of(const Qp& qp) {
+  return *qp.send_ring;
+}
+
+const Ring& ring_of(const Cq& cq) {
+  return cq.ring();
+}
+
+// Both return whether the word told of a ring. A send queue that cannot be read is woken too, and
+// fails by itself.
+bool act_on(Qp& qp, std::optional<uint32_t> telltale) {
+  if (telltale && !qp.send_ring->is_posted(*telltale)) return false;
+  qp.wake();
+  return true;
+}
+
+bool act_on(Cq& cq, std::optional<uint32_t> telltale) {
+  if (!telltale || !cq.is_news(cq.ring().arming_in(*telltale))) return false;
+  cq.announce();
+  return true;
+}
+
+// Returns the number of rings that it found.
+template <class Queue>
+size_t look_at(std::vector<Queue*> queues, Watchlist<Queue>& list, Nanoseconds time) {
+  std::erase_if(queues, [](const Queue* queue) { return !queue->waits_for_doorbell(); });
+  size_t found = 0;
+  iovec places[Memory::kMaxRanges];
+  uint32_t words[Memory::kMaxRanges];
+  for (std::span<Queue*> rest = queues; !rest.empty();) {
+    Memory& memory = ring_of(*rest[0]).memory();
+    const size_t most = std::min(rest.size(), std::size(words));
+    size_t count = 0;
+    for (; count < most && &ring_of(*rest[count]).memory() == &memory; ++count)
+      places[count] = range(ring_of(*rest[count]).telltale_address(), sizeof *words);
+    const size_t got = memory.gather({places, count}, words, count * sizeof *words) / sizeof *words;
+    const size_t seen = std::min(got + 1, count);
+    for (size_t index = 0; index < seen; ++index) {
+      if (!act_on(*rest[index], index < got ? std::optional(words[index]) : std::nullopt)) continue;
+      list.note_use(*rest[index], time);
+      ++found;
+    }
+    rest = rest.subspan(seen);
+  }
+  return found;
+}
+
+}  // namespace
+
 Doorbells::Doorbells(Fabric& fabric) : fabric_(fabric) {
   fabric_.doorbells.insert(this);
 }
@@ -14,56 +65,37 @@ Doorbells::~Doorbells() {
   fabric_.doorbells.erase(this);
 }
 
-bool Doorbells::wake_posted_qps() {
-  std::vector<Qp*> idle;
-  std::vector<iovec> owners;
-  for (Qp* qp : qps) {
-    if (!qp->waits_for_doorbell()) continue;
-    idle.push_back(qp);
-    owners.push_back(range(qp->send_ring->telltale_address(), sizeof(uint32_t)));
-  }
-
-  bool found = false;
-  uint32_t words[Memory::kMaxRanges];
-  for (size_t first = 0; first < idle.size();) {
-    Memory& memory = idle[first]->send_ring->memory();
-    size_t count = 1;
-    while (count < std::size(words) && first + count < idle.size() &&
-           &idle[first + count]->send_ring->memory() == &memory)
-      ++count;
-    const size_t got =
-        memory.gather({&owners[first], count}, words, count * sizeof *words) / sizeof *words;
-    // A queue that cannot be read is woken too, and fails by itself.
-    const size_t seen = std::min(got + 1, count);
-    for (size_t index = 0; index < seen; ++index) {
-      Qp& qp = *idle[first + index];
-      if (index < got && !qp.send_ring->is_posted(words[index])) continue;
-      qp.wake();
-      found = true;
-    }
-    first += seen;
-  }
-  return found;
-}
-
-void Doorbells::listen(Nanoseconds time, bool thorough) {
+bool Doorbells::listen(Nanoseconds time) {
   const Rung rung = take_rings();
-  if (rung.cq_armed) {
-    for (Cq* cq : std::exchange(unannounced, {})) cq->announce();
+  if (rung.cqn) {
+    if (Cq* cq = cqs.find(*rung.cqn)) {
+      cq->arm(rung.arming);
+      cqs.note_use(*cq, time);
+    }
+    cqs.suspect_all();
   }
   if (rung.qpn) {
-    Qp* qp = fabric_.qps.find(*rung.qpn);
-    if (qps.contains(qp)) qp->wake();
-    search_owed_ = true;
+    if (Qp* qp = qps.find(*rung.qpn)) {
+      qp->wake();
+      qps.note_use(*qp, time);
+    }
+    qps.suspect_all();
   }
-  if (search_owed_ && (thorough || time >= next_search_)) {
-    // All contexts' fruitless searches share a tenth of the time, so idle QPs slow no busy one.
-    search_owed_ = false;
-    const Nanoseconds start = now();
-    const bool found = wake_posted_qps();
-    const Nanoseconds rest = 10 * (now() - start) * static_cast<int64_t>(fabric_.doorbells.size());
-    next_search_ = found ? start : start + std::min(rest, 5 * kMillisecond);
-  }
+  return rung.cqn || rung.qpn;
+}
+
+Doorbells::Searched Doorbells::search_some(Search part, Nanoseconds time) {
+  std::vector<Cq*> some_cqs = cqs.take(part, time);
+  std::vector<Qp*> some_qps = qps.take(part, time);
+  Searched searched{.queues = some_cqs.size() + some_qps.size()};
+  searched.found += look_at(std::move(some_cqs), cqs, time);
+  searched.found += look_at(std::move(some_qps), qps, time);
+  return searched;
+}
+
+void Doorbells::search_all(Nanoseconds time) {
+  look_at(cqs.take_all(), cqs, time);
+  look_at(qps.take_all(), qps, time);
 }
 
 }  // namespace runtime

@@ -2,11 +2,10 @@
 // A context's doorbells. Rings overwrite one another, so they only hint at where to look.
 #pragma once
 
-#include <set>
-
-#include "verbs-runtime/base/event_loop.h"
 #include "verbs-runtime/base/shared_memory.h"
 #include "verbs-runtime/device/pinning.h"
+#include "verbs-runtime/device/rings.h"
+#include "verbs-runtime/device/watchlist.h"
 
 namespace runtime {
 
@@ -23,29 +22,33 @@ class Doorbells {
   // What the client maps to ring them.
   virtual const SharedMemory& page() const = 0;
 
-  // Wakes the QPs that were posted to, and announces completions to newly armed CQs. Unless
-  // `thorough`, the search for overwritten rings may be put off.
-  void listen(Nanoseconds time, bool thorough);
+  // Wakes the QP and arms the CQ that the last rings name. False if there were none.
+  bool listen(Nanoseconds time);
 
-  std::set<Qp*> qps;
-  // CQs that hold completions which arming them would announce.
-  std::set<Cq*> unannounced;
+  // Those rings may have overwritten others, which a look at the queues themselves finds.
+  struct Searched {
+    size_t queues = 0, found = 0;
+  };
+  bool owes(Search part) const { return qps.owes(part) || cqs.owes(part); }
+  Searched search_some(Search part, Nanoseconds time);
+  void search_all(Nanoseconds time);
+
+  Watchlist<Qp> qps;
+  // Those with a channel.
+  Watchlist<Cq> cqs;
   RecordPages record_pages;
 
  protected:
   // Since the last look.
   struct Rung {
-    bool cq_armed = false;
-    std::optional<uint32_t> qpn;
+    std::optional<uint32_t> qpn, cqn;
+    Arming arming;
   };
 
  private:
   virtual Rung take_rings() = 0;
-  bool wake_posted_qps();
 
   Fabric& fabric_;
-  bool search_owed_ = false;
-  Nanoseconds next_search_ = 0;
 };
 
 }  // namespace runtime

@@ -32,16 +32,28 @@ bool Fabric::flush_late_receives() {
   return flushed;
 }
 
+// Gives way to work after `at_least`, and to commands and timers after a millisecond.
+void Fabric::search_for_rings(Nanoseconds at_least) {
+  for (const Nanoseconds start = now(); doorbells.search();) {
+    doorbells.listen();
+    const Nanoseconds spent = now() - start;
+    if (spent >= kMillisecond || (!turns_.empty() && spent >= at_least)) return;
+  }
+}
+
 bool Fabric::step(Nanoseconds time) {
-  for (Doorbells* page : doorbells) page->listen(time, false);
+  doorbells.listen();
+  const Nanoseconds start = now();
   const bool ran = run_turns();
-  return (!flushing.empty() && time >= next_flush_ && flush_late_receives()) || ran;
+  search_for_rings((now() - start) / 4);
+  const bool flushed = !flushing.empty() && time >= next_flush_ && flush_late_receives();
+  return ran || flushed || !turns_.empty();
 }
 
 void Fabric::catch_up() {
   // Bounded, because another client may never stop posting.
   constexpr int kRounds = 4;
-  for (Doorbells* page : doorbells) page->listen(0, true);
+  doorbells.catch_up();
   for (int round = 0; round < kRounds && run_turns(); ++round) continue;
 }
 

@@ -9,6 +9,7 @@
 #include "verbs-runtime/device/cq.h"
 #include "verbs-runtime/device/gid_table.h"
 #include "verbs-runtime/device/keys.h"
+#include "verbs-runtime/device/lookout.h"
 #include "verbs-runtime/device/srq.h"
 #include "verbs-runtime/device/steering.h"
 #include "verbs-runtime/device/topology.h"
@@ -54,12 +55,13 @@ class Fabric {
   Numbered<Qp> qps{limits.qps, "QPs (max_qp)"};
   Keys keys{limits.keys};
   Steering steering;
-  std::set<Doorbells*> doorbells;
+  Lookout doorbells;
   // QPs in the error state. Posting a receive rings no bell, so these are polled.
   std::set<Qp*> flushing;
 
  private:
   bool run_turns();
+  void search_for_rings(Nanoseconds at_least);
   bool flush_late_receives();
 
   std::deque<uint32_t> turns_;

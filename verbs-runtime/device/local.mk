@@ -18,6 +18,7 @@ runtime_sources += \
   verbs-runtime/device/host_network.cpp verbs-runtime/device/host_network.h \
   verbs-runtime/device/key_denials.cpp \
   verbs-runtime/device/keys.cpp verbs-runtime/device/keys.h \
+  verbs-runtime/device/lookout.cpp verbs-runtime/device/lookout.h \
   verbs-runtime/device/names.cpp verbs-runtime/device/names.h \
   verbs-runtime/device/object.h \
   verbs-runtime/device/outcome.h \
@@ -37,5 +38,6 @@ runtime_sources += \
   verbs-runtime/device/topology.cpp verbs-runtime/device/topology.h \
   verbs-runtime/device/traffic.h \
   verbs-runtime/device/transports.h \
+  verbs-runtime/device/watchlist.h \
   verbs-runtime/device/work.h \
   verbs-runtime/device/work_request.cpp verbs-runtime/device/work_request.h

@@ -8,17 +8,23 @@
 
 namespace runtime {
 
-class SendRing {
+// A queue with a doorbell.
+class Ring {
  public:
-  virtual ~SendRing() = default;
+  virtual ~Ring() = default;
 
   virtual Memory& memory() const = 0;
+  // One word tells what a ring would have told, so that many queues can be read at once.
+  virtual uint64_t telltale_address() const = 0;
+};
+
+class SendRing : public Ring {
+ public:
   virtual void reset() = 0;
   // Of the request at the head.
   virtual uint32_t index() const = 0;
 
-  // One word tells whether there is a request at the head, so that many queues can be read at once.
-  virtual uint64_t telltale_address() const = 0;
+  // Whether there is a request at the head.
   virtual bool is_posted(uint32_t telltale) const = 0;
 
   struct Batch {
@@ -52,20 +58,27 @@ class ReceiveRing {
   virtual void put_back(const ReceiveRequest& request) = 0;
 };
 
+// A request for a completion event.
+struct Arming {
+  // Each takes in the ones before it.
+  enum Scope : uint8_t { kNothing, kSolicited, kAny };
+  static constexpr uint8_t kSequences = 4;
+
+  Scope scope = kNothing;
+  // The client counts on when it takes an event. Until then, arming does nothing.
+  uint8_t sequence = 0;
+};
+
 // Positions are running counts of entries.
-class CompletionRing {
+class CompletionRing : public Ring {
  public:
   // What the client has told of its polling and its arming.
   struct Progress {
     uint64_t consumed, armed_at;
-    bool armed_for_any, armed_for_solicited;
-    // Moves on when the client takes an event. Until then, arming does nothing.
-    uint32_t arming;
+    Arming arming;  // the latest
   };
 
-  virtual ~CompletionRing() = default;
-
-  virtual Memory& memory() const = 0;
+  virtual Arming arming_in(uint32_t telltale) const = 0;
   virtual uint32_t slots() const = 0;
   virtual std::optional<Progress> progress(uint64_t produced) const = 0;
   // The client sees all of them or none. False if the memory has gone.

@@ -63,9 +63,7 @@ std::optional<CompletionRing::Progress> Completions::progress(uint64_t produced)
   const uint32_t arm = be32toh(record.arm);
   return Progress{.consumed = widen(be32toh(record.consumed)),
                   .armed_at = widen(arm),
-                  .armed_for_any = (arm & CqRecord::kArmNext) != 0,
-                  .armed_for_solicited = (arm & CqRecord::kArmSolicited) != 0,
-                  .arming = (arm >> CqRecord::kSequenceShift) & 3};
+                  .arming = arming_of(arm)};
 }
 
 Cqe Completions::encode(const Completion& completion, uint64_t position) const {

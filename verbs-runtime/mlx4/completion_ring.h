@@ -12,6 +12,8 @@ class Completions final : public CompletionRing {
   Completions(QueueMemory place, uint32_t slots, bool roce);
 
   Memory& memory() const override { return *place_.memory; }
+  uint64_t telltale_address() const override { return place_.record + offsetof(CqRecord, arm); }
+  Arming arming_in(uint32_t telltale) const override { return arming_of(be32toh(telltale)); }
   uint32_t slots() const override { return slots_; }
   std::optional<Progress> progress(uint64_t produced) const override;
   bool write(uint64_t position, std::span<const Completion> completions) override;

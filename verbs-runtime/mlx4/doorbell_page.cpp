@@ -13,7 +13,11 @@ uint32_t DoorbellPage::take(size_t offset) {
 }
 
 Doorbells::Rung DoorbellPage::take_rings() {
-  Rung rung{.cq_armed = take(kCqDoorbell) != 0};
+  Rung rung;
+  if (const uint32_t ring = take(kCqDoorbell)) {
+    rung.cqn = ring & kLow24;
+    rung.arming = arming_of(ring);
+  }
   if (const uint32_t ring = take(kSendDoorbell)) rung.qpn = ring >> 8;
   return rung;
 }

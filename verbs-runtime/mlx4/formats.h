@@ -6,7 +6,7 @@
 
 #include <memory>
 
-#include "verbs-runtime/device/work.h"
+#include "verbs-runtime/device/rings.h"
 
 namespace runtime::mlx4 {
 
@@ -171,6 +171,14 @@ struct CqRecord {
   uint32_t consumed;
   uint32_t arm;
 };
+
+// From the top byte of the record's second word, or of the doorbell's first.
+constexpr Arming arming_of(uint32_t word) {
+  Arming arming{.sequence = static_cast<uint8_t>((word >> CqRecord::kSequenceShift) & 3)};
+  if (word & CqRecord::kArmSolicited) arming.scope = Arming::kSolicited;
+  if (word & CqRecord::kArmNext) arming.scope = Arming::kAny;
+  return arming;
+}
 
 static_assert(sizeof(ControlSegment) == 16 && sizeof(InvalidateSegment) == 32 &&
               sizeof(BindSegment) == 32);
