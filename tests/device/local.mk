@@ -10,6 +10,7 @@ tests_device_librig_a_CXXFLAGS = $(CASES_CXXFLAGS)
 
 check_PROGRAMS += tests/device/cases
 tests_device_cases_SOURCES = \
+  tests/device/bursts.cpp \
   tests/device/corruption.cpp \
   tests/device/cq_rig.h \
   tests/device/datagrams.cpp \

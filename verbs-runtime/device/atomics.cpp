@@ -30,7 +30,7 @@ Bytes bytes_of(const uint64_t& word) {
 
 Fault run_atomic(const WorkRequest& request, const Span& target, uint64_t& original) {
   Memory& memory = *target.memory;
-  if (!memory.read(target.address, &original, kWord)) return Fault::kSource;
+  if (!fetch({&target, 1}, reinterpret_cast<uint8_t*>(&original))) return Fault::kSource;
   const uint32_t requester = request.operand.memory->process();
   const uint8_t undefined_before = undefined_in_word(target, requester);
 

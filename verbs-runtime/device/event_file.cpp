@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/event_file.h"
 
+#include "verbs-runtime/device/burst.h"
+
 namespace runtime {
 
 constexpr size_t kMaxUnreadEvents = 1 << 18;
@@ -21,6 +23,7 @@ void EventFile::fill_pipe() {
 
 bool EventFile::post(const EventSource* source, uint64_t cookie, uint32_t type) {
   if (pipe_.closed()) return false;
+  Burst::land();  // No event overtakes data.
   if (piped_ >= 16) forget_all_but(pipe_.unread_bytes() / record_size());
   if (events_.size() >= kMaxUnreadEvents) return false;
   events_.push_back({source, {.element = cookie, .event_type = type, .reserved = 0}});

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/fabric.h"
 
+#include "verbs-runtime/device/burst.h"
 #include "verbs-runtime/device/transports.h"
 
 namespace runtime {
 
 void Fabric::publish() {
+  Burst::land();
   for (Cq* cq : unpublished_) cq->publish();
   unpublished_.clear();
 }
@@ -17,6 +19,7 @@ bool Fabric::run_turns() {
     turns_.pop_front();
     if (!qp) continue;
     qp->awake = false;
+    const Burst burst;
     run_requests(*qp);
     publish();
   }

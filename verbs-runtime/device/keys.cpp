@@ -107,7 +107,8 @@ Denial Keys::reach(const KeyUse& use, Spans& spans) const {
                    .address = found->extent_.start + *offset,
                    .length = use.length,
                    .region = found->region_key(),
-                   .access = use.access});
+                   .access = use.access,
+                   .grant_end = found->extent_.start + found->extent_.length});
   return Denial::kNone;
 }
 

@@ -1,6 +1,7 @@
 runtime_sources += \
   verbs-runtime/device/adapter.h \
   verbs-runtime/device/atomics.cpp verbs-runtime/device/atomics.h \
+  verbs-runtime/device/burst.cpp verbs-runtime/device/burst.h \
   verbs-runtime/device/cable.cpp verbs-runtime/device/cable.h \
   verbs-runtime/device/carrying.cpp verbs-runtime/device/carrying.h \
   verbs-runtime/device/command_faults.cpp verbs-runtime/device/command_faults.h \

@@ -49,8 +49,8 @@ class ReceiveRing {
   // In requests, and in scatter entries for each.
   virtual uint32_t capacity() const = 0;
   virtual uint32_t list_length() const = 0;
-  // Of an SRQ, as of the last take().
-  virtual uint32_t posted() const = 0;
+  // Whether fewer than so many requests are posted now.
+  virtual bool holds_fewer_than(uint32_t count) = 0;
 
   virtual void reset() = 0;
   virtual Taken take(ReceiveRequest& request) = 0;

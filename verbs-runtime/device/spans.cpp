@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/spans.h"
 
+#include "verbs-runtime/device/burst.h"
 #include "verbs-runtime/device/carrying.h"
 
 namespace runtime {
@@ -31,6 +32,26 @@ bool transfer_runs(std::span<const Span> spans, uint64_t length, uint64_t tail, 
     done += size;
   }
   return true;
+}
+
+bool has_empty_span(const Spans& spans) {
+  return std::ranges::any_of(spans, [](const Span& span) { return span.length == 0; });
+}
+
+Fault copy_part(const Spans& from, const Spans& to) {
+  const size_t size = length_of(from);
+  const bool fits = length_of(to) == size;
+  const uint8_t* bytes = nullptr;
+  if (fits && concerns_a_tool(from, to)) {
+    Burst::prepare_to_read(from);
+    if (uint8_t* room = Burst::room(); fetch_and_announce(from, room, to)) bytes = room;
+  } else if (from.size() == 1) {
+    bytes = from[0].held ? from[0].held : Burst::read(from[0]);
+  } else if (uint8_t* room = Burst::room(); fetch(from, room)) {
+    bytes = room;
+  }
+  if (!bytes) return Fault::kSource;
+  return fits && place({bytes, size}, to) ? Fault::kNone : Fault::kDestination;
 }
 
 }  // namespace
@@ -64,6 +85,7 @@ Spans held_in(Bytes bytes, Spans spans) {
 }
 
 bool fetch(std::span<const Span> from, uint8_t* into) {
+  Burst::prepare_to_read(from);
   return transfer_runs(from, length_of(from), 0,
                        [&](const Span& first, auto ranges, size_t done, size_t size) {
                          if (!first.held) return first.memory->gather(ranges, into + done, size);
@@ -76,22 +98,21 @@ bool place(Bytes bytes, const Spans& to) {
   constexpr size_t kTail = sizeof(uint64_t);
   return transfer_runs(to, bytes.size(), kTail,
                        [&](const Span& first, auto ranges, size_t done, size_t size) {
-                         return first.memory->scatter(ranges, bytes.data() + done, size);
+                         const Bytes part = bytes.subspan(done, size);
+                         return Burst::write(*first.memory, ranges, part) ? size : 0;
                        });
 }
 
 Fault copy(const Spans& from, const Spans& to) {
-  alignas(kPageSize) static uint8_t bounce[128 * 1024];  // stays in the cache
   const uint64_t length = length_of(from);
-  for (uint64_t done = 0; done < length; done += sizeof bounce) {
-    const size_t size = std::min(length - done, sizeof bounce);
-    const Spans source = slice(from, done, size), destination = slice(to, done, size);
-    const bool fits = length_of(destination) == size;
-    const bool fetched = fits && concerns_a_tool(source, destination)
-                             ? fetch_and_announce(source, bounce, destination)
-                             : fetch(source, bounce);
-    if (!fetched) return Fault::kSource;
-    if (!fits || !place({bounce, size}, destination)) return Fault::kDestination;
+  if (length == 0) return Fault::kNone;
+  if (length <= Burst::kLongestPart && length == length_of(to) && !has_empty_span(from) &&
+      !has_empty_span(to))
+    return copy_part(from, to);
+  for (uint64_t done = 0; done < length; done += Burst::kLongestPart) {
+    const size_t size = std::min(length - done, Burst::kLongestPart);
+    const Fault fault = copy_part(slice(from, done, size), slice(to, done, size));
+    if (fault != Fault::kNone) return fault;
   }
   return Fault::kNone;
 }

@@ -18,6 +18,8 @@ struct Span {
   // The MR that they were reached through, and the right that it took.
   uint32_t region = 0;
   uint32_t access = 0;
+  // Where that key's grant ends, which is as far as the device may read ahead.
+  uint64_t grant_end = 0;
 };
 using Spans = std::vector<Span>;
 

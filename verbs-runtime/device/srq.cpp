@@ -18,7 +18,7 @@ void Srq::arm(uint32_t limit) {
 
 ReceiveRing::Taken Srq::take(ReceiveRequest& request) {
   const ReceiveRing::Taken taken = ring_->take(request);
-  if (taken == ReceiveRing::Taken::kEntry && ring_->posted() < limit_) {
+  if (taken == ReceiveRing::Taken::kEntry && ring_->holds_fewer_than(limit_)) {
     limit_ = 0;
     async_events.raise(kSrqLimitReached);
   }

@@ -18,19 +18,31 @@ class Receives final : public ReceiveRing {
 
   uint32_t capacity() const override { return linked_ ? size_ - 1 : size_; }
   uint32_t list_length() const override { return segments_; }
-  uint32_t posted() const override { return static_cast<uint16_t>(head_ - taken_); }
-  void reset() override { head_ = taken_ = next_ = 0; }
+  bool holds_fewer_than(uint32_t count) override;
+  void reset() override { head_ = taken_ = next_ = ahead_.takes = 0; }
   Taken take(ReceiveRequest& request) override;
   void put_back(const ReceiveRequest& request) override {
     --taken_;
     next_ = request.index;
+    ahead_.takes = 0;
   }
 
  private:
+  // At least so many.
+  uint32_t posted() const { return static_cast<uint16_t>(head_ - taken_); }
+  bool read_count();
+  // Empty if it cannot be read.
+  Bytes entry_at(uint32_t index);
+
   QueueMemory place_;
   uint32_t size_, segments_;
   bool linked_;
   uint16_t head_ = 0, taken_ = 0, next_ = 0;
+  // A copy of some entries, from `first` on. It is good for the requests that were posted then.
+  struct {
+    std::vector<uint8_t> bytes;
+    uint32_t first = 0, takes = 0;
+  } ahead_;
 };
 
 }  // namespace runtime::mlx4

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/mlx4/send_ring.h"
 
+#include "verbs-runtime/device/burst.h"
 #include "verbs-runtime/mlx4/adapter.h"
 #include "verbs-runtime/mlx4/send_entry.h"
 
@@ -24,9 +25,11 @@ bool Sends::is_ours(uint32_t first_word, uint32_t index) const {
 }
 
 SendRing::Batch Sends::fetch() {
-  constexpr uint32_t kBatchBytes = 4096;
-  static uint8_t twice[2 * kBatchBytes];
-  const uint32_t wanted = std::min(kBatchBytes / stride_, size_ - (index_ & (size_ - 1)));
+  constexpr uint32_t kMostBytes = 16384;
+  static uint8_t twice[2 * kMostBytes];
+  Burst::forget_sources();
+  const uint32_t wanted =
+      std::min({expected_, kMostBytes / stride_, size_ - (index_ & (size_ - 1))});
   const size_t length = wanted * stride_;
 
   // One copy has no order of its own. The first tells which entries are ours, the second what they
@@ -38,6 +41,8 @@ SendRing::Batch Sends::fetch() {
     std::memcpy(&word, twice + count * stride_, sizeof word);
     if (!is_ours(word, index_ + count)) break;
   }
+  // It grows at once and shrinks slowly, as a queue's end cuts batches short.
+  expected_ = std::clamp(std::max(4 * count, expected_ - expected_ / 8), kFewest, kMost);
   fetched_ = Bytes(twice + length, count * stride_);
   return {.requests = count, .more = count == wanted};
 }

@@ -27,11 +27,14 @@ class Sends final : public SendRing {
   void pop() override;
 
  private:
+  // Entries that are read at once.
+  static constexpr uint32_t kFewest = 16, kMost = 128;
+
   bool is_ours(uint32_t first_word, uint32_t index) const;
 
   std::shared_ptr<Memory> memory_;
   uint64_t buffer_ = 0;
-  uint32_t size_ = 0, stride_ = 0, index_ = 0;
+  uint32_t size_ = 0, stride_ = 0, index_ = 0, expected_ = kMost;
   bool roce_;
   Bytes fetched_;
 };
