@@ -1,44 +1,18 @@
-"""The software device: its bandwidth, its cost when idle, and how it scales."""
+"""The software device: its cost when idle, and how it scales."""
 
-import socket
-import statistics
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
-from tool import Figure
+from rounds import Figure, medians, output_of
 
-ROUNDS = 5
 IDLE_SECONDS = 5
 
 
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True,
-                          check=True).stdout
-
-
-def write_bandwidth(build: Path) -> float:
-    """ib_write_bw's average, in MiB/s."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    program = f"ib_write_bw -F -x 0 -s 65536 -n 50000 --noPeak -p {port}"
-    script = f"""{program} >/dev/null &
-        until grep -qsE ':{port:04X} [0-9A-F:]+ 0A ' /proc/net/tcp /proc/net/tcp6; do
-          kill -0 $! || exit; sleep 0.02
-        done
-        {program} 127.0.0.1 && wait $!"""
-    rows = [line.split() for line in output_of(build / "bin/uverbs-run", "sh", "-c", script)
-            .splitlines()]
-    return next(float(row[3]) for row in rows if row[:1] == ["65536"])
-
-
-def bandwidth(build: Path) -> Figure:
-    rounds = [(write_bandwidth(build), float(output_of(build / "bench/bare_copy", "50000")))
-              for _ in range(ROUNDS)]
-    ours, bare = (statistics.median(column) for column in zip(*rounds))
-    return (f"ib_write_bw at 64 KiB ({ours:.0f} MiB/s) / bare copy loop ({bare:.0f} MiB/s)",
-            ours / bare, ">=", 0.5)
+def seconds_of(build: Path, program: str, *arguments: int | str) -> float:
+    return float(output_of(build / "bin/uverbs-run", build / "bench" / program,
+                           *map(str, arguments)).split()[-1])
 
 
 def idle_load(build: Path) -> Figure:
@@ -59,16 +33,30 @@ def idle_load(build: Path) -> Figure:
     return ("Idle fabric with 1,000 connected QPs: share of a core", share, "<=", 0.02)
 
 
-def scaling(build: Path) -> Figure:
-    def microseconds(qps: int) -> float:
-        return 1e6 * float(output_of(build / "bin/uverbs-run", build / "bench/many_qps", str(qps),
-                                     "80000").split()[-1])
+def among_busy_qps(build: Path) -> Figure:
+    many, few = medians(*(partial(seconds_of, build, "many_qps", qps, 40_000)
+                          for qps in (1000, 100)))
+    return (f"A message among 1,000 QPs ({1e6 * many:.1f} µs) / among 100 ({1e6 * few:.1f} µs)",
+            many / few, "<=", 2)
 
-    rounds = [(microseconds(1000), microseconds(100)) for _ in range(ROUNDS)]
-    many, few = (statistics.median(column) for column in zip(*rounds))
-    return (f"A message among 1,000 QPs ({many:.1f} µs) / among 100 ({few:.1f} µs)", many / few,
-            "<=", 2)
+
+def among_idle_qps(build: Path, shape: str, qps_in_context: int, active: int) -> Figure:
+    many, few = medians(*(partial(seconds_of, build, "idle_qps", idle, -(-idle // qps_in_context),
+                                  active, 40_000 // active) for idle in (10_000, 400)), rounds=3)
+    return (f"Traffic among 10,000 idle QPs ({1e6 * many:.1f} µs) / among 400 "
+            f"({1e6 * few:.1f} µs), {shape}", many / few, "<=", 3)
+
+
+def registrations(build: Path, shape: str, mappings: str) -> Figure:
+    many, few = medians(*(partial(seconds_of, build, "many_mrs", mrs, mappings)
+                          for mrs in (20_000, 2000)))
+    return (f"20,000 MRs ({many:.2f} s) / 2,000 ({few:.3f} s), {shape}", many / few, "<=", 12)
 
 
 def figures(build: Path) -> list[Figure]:
-    return [bandwidth(build), idle_load(build), scaling(build)]
+    return [idle_load(build), among_busy_qps(build),
+            among_idle_qps(build, "one busy QP", 10_000, 1),
+            among_idle_qps(build, "8 busy QPs", 10_000, 8),
+            among_idle_qps(build, "40 QPs in a context", 40, 2),
+            registrations(build, "in one mapping", "one"),
+            registrations(build, "each in its own mapping", "many")]

@@ -1,6 +1,13 @@
-bench_programs = bench/bare_copy bench/many_qps bench/remote_writes bench/verbs_loop
+bench_programs = \
+  bench/bare_copy bench/idle_qps bench/many_mrs bench/many_qps bench/remote_writes bench/verbs_loop
 check_PROGRAMS += $(bench_programs)
 bench_bare_copy_SOURCES = bench/bare_copy.cpp bench/require.h
+bench_idle_qps_SOURCES = bench/idle_qps.cpp
+bench_idle_qps_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
+bench_idle_qps_LDADD = $(IBVERBS_LIBS)
+bench_many_mrs_SOURCES = bench/many_mrs.cpp
+bench_many_mrs_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
+bench_many_mrs_LDADD = $(IBVERBS_LIBS)
 bench_many_qps_SOURCES = bench/many_qps.cpp bench/rc_qp.h
 bench_many_qps_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
 bench_many_qps_LDADD = $(IBVERBS_LIBS)
@@ -11,9 +18,11 @@ bench_verbs_loop_SOURCES = bench/verbs_loop.cpp
 bench_verbs_loop_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS)
 bench_verbs_loop_LDADD = $(IBVERBS_LIBS)
 
-# make bench [BENCH="no-rdma loops memory device verdict"]
+# make bench [BENCH="no-rdma loops memory invisible bandwidth rate device verdict"]
 .PHONY: bench
 bench: all $(bench_programs)
 	@$(PYTHON) -B "$(srcdir)/bench/run.py" . $(BENCH)
 
-EXTRA_DIST += bench/device.py bench/guest-pair bench/run.py bench/tool.py
+EXTRA_DIST += \
+  bench/build-baseline bench/device.py bench/guest-pair bench/invisible.py bench/perftest.py \
+  bench/rounds.py bench/run.py bench/tool.py

@@ -7,12 +7,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 import device
+import invisible
+import perftest
 import tool
+from rounds import Figure
 
-GROUPS: dict[str, Callable[[Path], list[tool.Figure]]] = {
+GROUPS: dict[str, Callable[[Path], list[Figure]]] = {
     "no-rdma": tool.without_rdma,
     "loops": tool.loop_times,
     "memory": tool.memory_growth,
+    "invisible": invisible.figures,
+    "bandwidth": perftest.bandwidth,
+    "rate": perftest.message_rates,
     "device": device.figures,
     "verdict": tool.time_to_verdict,
 }
@@ -36,6 +42,9 @@ def main() -> int:
             status = 1
             continue
         for label, value, relation, target in figures:
+            if target is None:
+                print(f"| {label} | {value:.3f} | | |", flush=True)
+                continue
             met = value <= target if relation == "<=" else value >= target
             print(f"| {label} | {value:.3f} | {relation} {target:.3g} | {'yes' if met else 'no'} |",
                   flush=True)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-Figure = tuple[str, float, str, float]
+from rounds import Figure
 
 SOURCE = Path(__file__).resolve().parents[1]
 TOOLS = ("uverbscheck", "memcheck")
