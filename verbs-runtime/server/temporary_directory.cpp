@@ -48,10 +48,20 @@ void remove_abandoned(const std::string& parent) {
   }
 }
 
+// On a disk, removing the files can take longer than a short command. But a container's small
+// /dev/shm is left to the command.
+const char* default_parent() {
+  constexpr uint64_t kPlenty = 256 << 20;
+  std::error_code error;
+  const fs::space_info space = fs::space("/dev/shm", error);
+  return !error && space.available >= kPlenty && access("/dev/shm", W_OK) == 0 ? "/dev/shm"
+                                                                               : "/tmp";
+}
+
 std::string make_directory() {
   const char* temporary = std::getenv("TMPDIR");
   const std::string parent =
-      fs::absolute(temporary && *temporary ? temporary : "/tmp").lexically_normal();
+      fs::absolute(temporary && *temporary ? temporary : default_parent()).lexically_normal();
   remove_abandoned(parent);
   std::string name = parent + "/" + std::string(kPrefix) + "XXXXXX";
   if (!mkdtemp(name.data()))
