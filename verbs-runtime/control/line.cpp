@@ -30,7 +30,8 @@ void Line::close() {
 
 void Line::receive() {
   Packet packet;
-  if (!receive_packet(socket_, Message::kLongest, packet)) {
+  // One more, so that a packet that is too long is not cut to one that fits.
+  if (!receive_packet(socket_, Message::kLongest + 1, packet)) {
     if (errno != EAGAIN) close();
     return;
   }

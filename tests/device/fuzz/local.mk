@@ -1,5 +1,5 @@
 # make fuzz-device [FUZZ_SECONDS=600] [FUZZ_CXX=clang++], or fuzz-device-TARGET
-device_fuzz_targets = uverbs rdma_cm queues events
+device_fuzz_targets = uverbs rdma_cm queues events messages
 device_fuzzers = $(device_fuzz_targets:%=tests/device/fuzz/%)
 device_fuzz_objects = $(patsubst %.cpp,tests/device/fuzz/objects/%.o, \
   $(filter %.cpp,$(runtime_sources)) tests/device/fuzz/machine.cpp tests/device/fuzz/objects.cpp)
@@ -46,6 +46,11 @@ check_PROGRAMS += tests/device/fuzz/random_events
 tests_device_fuzz_random_events_SOURCES = tests/device/fuzz/events.cpp
 tests_device_fuzz_random_events_CXXFLAGS = $(RUNTIME_CXXFLAGS)
 tests_device_fuzz_random_events_LDADD = $(device_random_libs) $(LIBNL_LIBS) $(PCAP_LIBS)
+
+check_PROGRAMS += tests/device/fuzz/random_messages
+tests_device_fuzz_random_messages_SOURCES = tests/device/fuzz/messages.cpp
+tests_device_fuzz_random_messages_CXXFLAGS = $(RUNTIME_CXXFLAGS)
+tests_device_fuzz_random_messages_LDADD = $(device_random_libs) $(LIBNL_LIBS) $(PCAP_LIBS)
 
 check_PROGRAMS += tests/device/fuzz/random_queues
 tests_device_fuzz_random_queues_SOURCES = tests/device/fuzz/queues.cpp

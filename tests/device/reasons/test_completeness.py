@@ -69,3 +69,8 @@ def test_a_failure_without_a_reason_does_not_compile(tmp_path):
 def test_every_failure_of_random_input_has_a_whole_reason(target, inputs):
     done = run([BUILD / f"tests/device/fuzz/random_{target}", inputs])
     assert done.returncode == 0 and int(done.stdout.split()[0]) > 10000, done
+
+
+def test_a_line_to_the_server_takes_whole_messages_and_ends_at_any_other():
+    done = run([BUILD / "tests/device/fuzz/random_messages", 100])
+    assert done.returncode == 0, done
