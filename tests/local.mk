@@ -8,6 +8,7 @@ include tests/explain/local.mk
 include tests/gate/local.mk
 include tests/install/local.mk
 include tests/kernel/local.mk
+include tests/lab/local.mk
 include tests/launcher/local.mk
 include tests/library/local.mk
 include tests/mpi/local.mk

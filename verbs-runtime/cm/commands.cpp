@@ -361,6 +361,8 @@ void count_call(const Call& call, uint32_t command) {
   // librdmacm starts by trying whether AF_IB works.
   static constexpr std::string_view kProbe[] = {"rdma_create_id", "rdma_bind_addr",
                                                 "rdma_destroy_id"};
+  // Only ever a step of a verb, the probe's rdma_bind_addr too.
+  if (command == RDMA_USER_CM_CMD_QUERY) return;
   CommandFaults& faults = call.channel.registry().fabric.command_faults;
   rdma_ucm_create_id creation{};
   if (command == RDMA_USER_CM_CMD_CREATE_ID &&
