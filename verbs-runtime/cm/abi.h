@@ -32,6 +32,9 @@ enum class FailureType : uint32_t {
   kUnreachable = 7,
   kRejected = 8,
   kDisconnected = 10,
+  kDeviceRemoval = 11,
+  kMulticastError = 13,
+  kAddrChange = 14,
 };
 
 using Event = rdma_ucm_event_resp;
@@ -43,7 +46,7 @@ inline Event make_event(EventType type) {
   return event;
 }
 
-// An event with a status, which cannot be had without a reason.
+// An event of bad news, which cannot be had without a reason.
 struct Failure {
   Failure(FailureType type, int status, const Reason& why)
       : event(make_event(static_cast<EventType>(type))), reason(why) {

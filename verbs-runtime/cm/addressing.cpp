@@ -4,7 +4,6 @@
 
 #include "verbs-runtime/cm/channel.h"
 #include "verbs-runtime/cm/names.h"
-#include "verbs-runtime/device/topology.h"
 
 namespace runtime::cm {
 
@@ -18,46 +17,58 @@ const Gid& first_gid(const Port& port) {
   return port.gids()[0].gid;
 }
 
-// Every loopback address leads to the port, also those that the machine does not list.
 Gid gid_of(const Port& port, const Address& address) {
   if (address.is_ib()) return address.is_wildcard() ? first_gid(port) : address.host();
   return port.gid_of_ip(address.host());
 }
 
 bool can_use_device(const Id& id) {
-  return id.port_space != RDMA_PS_IPOIB || !id.registry.port.is_roce();
+  return id.port_space != RDMA_PS_IPOIB || id.registry.topology.shape.link != Link::kRoce;
 }
 
-void attach(Id& id) {
-  id.has_device = true;
-  id.source_gid = gid_of(id.registry.port, id.source);
+// For an address that names no port, as cma_bind_loopback() chooses.
+Port& first_active_port(const Topology& topology) {
+  const auto active = std::ranges::find_if(topology.ports(), &Port::is_up);
+  return active == topology.ports().end() ? topology.first_port() : **active;
 }
 
-void require_own(const Id& id, const Address& address) {
-  const Port& port = id.registry.port;
+// Null for a group, and for an address off the fabric.
+Port* port_of(const Topology& topology, const Address& address) {
+  if (address.is_wildcard()) return &first_active_port(topology);
+  return address.is_ib() ? topology.port_with_gid(address.host())
+                         : topology.port_with_ip(address.host());
+}
+
+void attach(Id& id, Port& port) {
+  id.port = &port;
+  id.source_gid = gid_of(port, id.source);
+}
+
+Port& require_own(const Id& id, const Address& address) {
+  const Topology& topology = id.registry.topology;
+  Port* const port = port_of(topology, address);
   if (address.is_ib()) {
-    require(!port.is_roce(), ENODEV,
+    require(topology.shape.link != Link::kRoce, ENODEV,
             "The address is AF_IB, which needs an InfiniBand port (--link=ib)");
-    require(port.index_of(address.host()) >= 0, ENODEV, "The port has no GID {}", address);
-    return;
-  }
-  if (address.is_link_local()) {
+    require(port != nullptr, ENODEV, "No port has the GID {}", address);
+  } else if (address.is_link_local()) {
     require(address.scope() != 0, "The address {} is link-local, and its sin6_scope_id is 0",
             address);
-    require(port.device.topology.port_with_ip(address.host(), static_cast<int>(address.scope())),
-            ENODEV, "The interface with sin6_scope_id {} does not have the address {}",
-            address.scope(), address);
+    require(topology.port_with_ip(address.host(), static_cast<int>(address.scope())), ENODEV,
+            "The interface with sin6_scope_id {} does not have the address {}", address.scope(),
+            address);
   }
-  require(address.is_loopback() || port.device.topology.port_with_ip(address.host()), EADDRNOTAVAIL,
-          "The address {} is not one of this machine's", address);
+  require(port != nullptr, EADDRNOTAVAIL, "The address {} is not one of this machine's", address);
   require(can_use_device(id), kIpoibOnRoce);
+  if (port->device.has_failed()) throw Refusal{ENODEV, port->device.why_failed()};
+  return *port;
 }
 
 // The destination lets connections to different peers share an ephemeral port.
 void bind_towards(Id& id, const Address& address, const Address& destination) {
   require(id.stage == Stage::kIdle, "The id {}, and only a new one can be bound",
           condition_in(id.stage));
-  if (!address.is_wildcard()) require_own(id, address);
+  Port* const port = address.is_wildcard() ? nullptr : &require_own(id, address);
   id.source = address;
   id.destination = destination;
   id.destination.ib.family = address.family();
@@ -65,7 +76,7 @@ void bind_towards(Id& id, const Address& address, const Address& destination) {
       address.family() == AF_INET ||
       (address.family() == AF_INET6 && read_file("/proc/sys/net/ipv6/bindv6only") == "1\n");
   id.registry.services.bind(id);
-  if (!address.is_wildcard()) attach(id);
+  if (port) attach(id, *port);
   id.stage = Stage::kBound;
 }
 
@@ -76,46 +87,83 @@ Address wildcard_towards(const Address& destination) {
   return address;
 }
 
-void choose_ib_source(Id& id) {
+// As cma_resolve_ib_dev() chooses.
+Gid ib_source_for(const Id& id) {
   constexpr size_t kSubnetPrefix = 8;
   constexpr uint16_t kFullMember = 0x8000;
-  const Port& port = id.registry.port;
+  const Topology& topology = id.registry.topology;
   const SockaddrIb& destination = id.destination.ib;
-  require(!port.is_roce(), ENODEV,
+  require(topology.shape.link != Link::kRoce, ENODEV,
           "The destination is AF_IB, which needs an InfiniBand port (--link=ib)");
   require((be16toh(destination.pkey) | kFullMember) == kDefaultPkey, ENODEV,
           "The destination's sib_pkey is {x}, and the port's only P_Key is {x}",
           be16toh(destination.pkey), kDefaultPkey);
-  require(std::memcmp(destination.gid, first_gid(port).raw.data(), kSubnetPrefix) == 0, ENODEV,
-          "The destination {} is not in the subnet of the port's GID, {}", id.destination,
-          first_gid(port));
-  id.source.set_host(first_gid(port));
+  for (const Port* port : topology.ports()) {
+    const Gid& gid = first_gid(*port);
+    const bool is_neighbour = std::memcmp(destination.gid, gid.raw.data(), kSubnetPrefix) == 0;
+    if (gid == id.destination.host() || (is_neighbour && port->is_up())) return gid;
+  }
+  const Port& port = first_active_port(topology);
+  if (!port.is_up()) throw Refusal{ENODEV, port.why_down()};
+  refuse(ENODEV, "The destination {} is not in the subnet of the port's GID, {}", id.destination,
+         first_gid(port));
 }
 
-// Fills in a wildcard source. Returns the ADDR_ERROR, if there is one.
-std::optional<Failure> find_source(Id& id) {
+// Like Linux, it reaches an address of its own from the port that has that address.
+Gid loopback_source_for(const Id& id) {
+  if (id.destination.family() != AF_INET) return Gid::loopback(false);
+  return port_of(id.registry.topology, id.destination)->ip();
+}
+
+// Fills in `source` if it is the wildcard. Returns the ADDR_ERROR, if there is one.
+std::optional<Failure> find_source(const Id& id, Address& source) {
   const Address& destination = id.destination;
   if (!destination.is_ib() && !can_use_device(id))
     return Failure(FailureType::kAddrError, -EINVAL, Reason(kIpoibOnRoce));
   if (destination.is_wildcard() || destination.is_loopback()) {
-    if (!id.has_device) id.source.set_host(Gid::loopback(destination.family() == AF_INET));
+    if (!id.port) source.set_host(loopback_source_for(id));
     return std::nullopt;
   }
   if (destination.is_ib()) {
-    if (!id.has_device) choose_ib_source(id);
+    if (!id.port) source.set_host(ib_source_for(id));
     return std::nullopt;
   }
-  const uint32_t interface = id.source.scope() != 0 ? id.source.scope() : destination.scope();
-  const auto [error, source] = id.registry.port.device.topology.resolve(
-      id.source.host(), destination.host(), static_cast<int>(interface));
+  const uint32_t interface = source.scope() != 0 ? source.scope() : destination.scope();
+  const HostNetwork::Route route =
+      id.registry.topology.resolve(source.host(), destination.host(), static_cast<int>(interface));
+  const int error = route.error;
   if (error == 0) {
-    id.source.set_host(source);
+    source.set_host(route.source);
     return std::nullopt;
   }
   const Reason why = Topology::why_unresolved(error, id.source.host(), destination.host());
   // Without a route the command itself fails. Only the later steps answer with an event.
   if (error != ETIMEDOUT && error != ENODEV) throw Refusal{error, why};
   return Failure(FailureType::kAddrError, -error, why);
+}
+
+// Only a unicast IP address has to answer for itself. `to` is null for a group.
+std::optional<Failure> ask_neighbour(const Id& id, const Port& from, const Port* to) {
+  if (from.device.has_failed()) return Failure(FailureType::kAddrError, -ENODEV, from.why_down());
+  if (!to || id.destination.is_ib()) return std::nullopt;
+  for (const Port* port : {&from, to}) {
+    if (!port->is_up()) return Failure(FailureType::kAddrError, -ETIMEDOUT, port->why_down());
+  }
+  return std::nullopt;
+}
+
+// The subnet administrator knows only the ports that are up, and hears only from those.
+std::optional<Failure> ask_administrator(const Id& id) {
+  constexpr FailureType kFailed = FailureType::kRouteError;
+  if (!id.port->is_up()) return Failure(kFailed, -ETIMEDOUT, id.port->why_down());
+  const Port* const to = id.registry.topology.port_with_gid(id.destination_gid);
+  if (!to) {
+    return Failure(
+        kFailed, -EINVAL,
+        Reason("No port of the fabric has the destination's GID, {}", id.destination_gid));
+  }
+  if (!to->is_up()) return Failure(kFailed, -EINVAL, to->why_down());
+  return std::nullopt;
 }
 
 uint32_t flow_label(const Id& id) {
@@ -152,13 +200,17 @@ void resolve_address(Id& id, const Address& source, const Address& destination) 
   require(id.source.family() == destination.family(),
           "The source has address family {}, and the destination has {}", id.source.family(),
           destination.family());
-  if (const std::optional<Failure> failure = find_source(id)) {
-    id.report(*failure);
-    return;
-  }
-  attach(id);
+  Address found = id.source;
+  if (const std::optional<Failure> failure = find_source(id, found)) return id.report(*failure);
+  const Topology& topology = id.registry.topology;
+  Port& from = id.port ? *id.port : *port_of(topology, found);
+  const Port* const to = destination.is_wildcard() ? &from : port_of(topology, destination);
+  if (const std::optional<Failure> failure = ask_neighbour(id, from, to))
+    return id.report(*failure);
+  id.source = found;
+  attach(id, from);
   id.destination_gid =
-      destination.is_wildcard() ? id.source_gid : gid_of(id.registry.port, destination);
+      destination.is_wildcard() ? id.source_gid : gid_of(to ? *to : from, destination);
   id.stage = Stage::kAddressResolved;
   id.report(make_event(EventType::kAddrResolved));
 }
@@ -168,7 +220,7 @@ void resolve_route(Id& id) {
           "The id {}, and a route comes right after rdma_resolve_addr has succeeded",
           condition_in(id.stage));
   id.channel->require_room();
-  const Port& port = id.registry.port;
+  const Port& port = *id.port;
   Path path = Path::between(port, id.source_gid, id.destination_gid);
   if (port.is_roce()) {
     require(!id.source.is_ib(), ENODEV,
@@ -176,11 +228,8 @@ void resolve_route(Id& id) {
     path.traffic_class = id.type_of_service;
     path.set_flow_label(flow_label(id));
     if (id.ack_timeout.value_or(0) != 0) path.set_lifetime(*id.ack_timeout - 1);
-  } else if (port.index_of(id.destination_gid) < 0) {
-    id.report(
-        Failure(FailureType::kRouteError, -EINVAL,
-                Reason("No port of the fabric has the destination's GID, {}", id.destination_gid)));
-    return;
+  } else if (const std::optional<Failure> failure = ask_administrator(id)) {
+    return id.report(*failure);
   } else {
     path.service_id = htobe64(id.destination.service_id(id.port_space));
   }

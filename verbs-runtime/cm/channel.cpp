@@ -2,6 +2,7 @@
 #include "verbs-runtime/cm/channel.h"
 
 #include "verbs-runtime/cm/commands.h"
+#include "verbs-runtime/device/fabric.h"
 
 namespace runtime::cm {
 
@@ -12,7 +13,7 @@ Channel::~Channel() {
 }
 
 void Channel::write(Caller& caller, uint64_t buffer, uint64_t count) {
-  if (registry_.explainer) process_ = caller.process();
+  if (process_ == 0 || registry_.fabric.explainer) process_ = caller.process();
   refusals_.watch(caller, [&] { run_command(*this, caller, buffer, count); });
 }
 
@@ -71,7 +72,7 @@ void Channel::require_room() const {
 
 void Channel::forget_join(uint32_t membership) {
   events_.remove_if([&](const Queued& queued) {
-    return queued.is(EventType::kMulticastJoin) && queued.event.id == membership;
+    return queued.is_of_membership() && queued.event.id == membership;
   });
   update_readiness();
 }
@@ -101,7 +102,7 @@ void Channel::deliver(Caller& caller, uint64_t response, size_t room) {
   Id& owner = *queued.owner;
   ++owner.events_reported;
   if (queued.is(EventType::kConnectRequest)) ++owner.backlog;
-  if (queued.is(EventType::kMulticastJoin)) ++owner.memberships.at(queued.event.id);
+  if (queued.is_of_membership()) ++owner.memberships.at(queued.event.id).events_reported;
 }
 
 }  // namespace runtime::cm

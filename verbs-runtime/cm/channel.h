@@ -20,7 +20,7 @@ class Channel : public File {
 
   Registry& registry() { return registry_; }
   Refusals& refusals() { return refusals_; }
-  // Of its latest command. It is looked up only for an explainer.
+  // Of its first command, or of its latest while there is an explainer: it is slow to look up.
   uint32_t process() const { return process_; }
   Fd take_client_end() { return pipe_.take_client_end(); }
 
@@ -45,6 +45,10 @@ class Channel : public File {
     Id* owner;
     Event event;
     bool is(EventType type) const { return event.event == static_cast<uint32_t>(type); }
+    bool is_of_membership() const {
+      return is(EventType::kMulticastJoin) ||
+             event.event == static_cast<uint32_t>(FailureType::kMulticastError);
+    }
   };
   using Events = std::list<Queued>;
 

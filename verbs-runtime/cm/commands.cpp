@@ -48,11 +48,15 @@ struct Call {
     caller.memory().copy_out(address, &response, std::min(out, sizeof response));
   }
 
-  Id& id(uint32_t number) const { return channel.find(number); }
+  Id& id(uint32_t number) const {
+    Id& found = channel.find(number);
+    found.require_open();
+    return found;
+  }
   Id& id_with_device(uint32_t number) const {
     Id& found = id(number);
     require(
-        found.has_device,
+        found.port != nullptr,
         "The id has no device yet: it is not bound to an address of one, and has resolved none");
     return found;
   }
@@ -101,7 +105,7 @@ void on_create_id(const Call& call) {
 void on_destroy_id(const Call& call) {
   call.require_room(sizeof(rdma_ucm_destroy_id_resp));
   const auto command = call.read<rdma_ucm_destroy_id>();
-  Id& id = call.id(command.id);
+  Id& id = call.channel.find(command.id);
   const rdma_ucm_destroy_id_resp response{id.events_reported};
   call.channel.destroy(id);
   call.respond(command.response, response);
@@ -347,6 +351,7 @@ void on_migrate_id(const Call& call) {
   const auto previous = std::dynamic_pointer_cast<Channel>(call.caller.file(fd));
   require(previous != nullptr, "Descriptor {} is not an rdma_cm event channel", fd);
   Id& id = previous->find(command.id);
+  id.require_open();
   call.channel.adopt(id);
   // Alone among the commands, this one ignores the declared length of its response.
   call.caller.memory().store(command.response, rdma_ucm_migrate_resp{id.events_reported});

@@ -12,7 +12,6 @@ namespace {
 using State = Connection::State;
 
 constexpr uint8_t kMostRetries = 7;
-constexpr int kTransmissions = 16;
 constexpr Wording<1> kNothingToAccept = "The id {}, and has no request to accept";
 constexpr Wording<1> kStale = "QP {x} is part of another connection already";
 
@@ -22,8 +21,8 @@ constexpr Nanoseconds duration(uint8_t exponent) {
 }
 
 // How long a message is repeated, and how long once the peer has asked for time to answer.
-constexpr Nanoseconds kDeliveryTimeout = kTransmissions * duration(20);
-constexpr Nanoseconds kAnswerTimeout = kTransmissions * duration(24);
+constexpr Nanoseconds kDeliveryTimeout = Lane::kTransmissions * duration(20);
+constexpr Nanoseconds kAnswerTimeout = Lane::kTransmissions * duration(24);
 // For a full backlog. Linux waits four seconds, which would only slow a test down.
 constexpr Nanoseconds kRepeatInterval = 20 * kMillisecond;
 
@@ -36,6 +35,10 @@ uint8_t ack_timeout(uint8_t lifetime, uint8_t delay) {
 
 Bytes private_data_of(const rdma_ucm_conn_param& param) {
   return {param.private_data, param.private_data_len};
+}
+
+std::vector<uint8_t> copy_of(Bytes bytes) {
+  return {bytes.begin(), bytes.end()};
 }
 
 void require_room_for(Bytes private_data, size_t room, const char* message) {
@@ -74,18 +77,28 @@ Event offer_event(EventType type, const rdma_ucm_conn_param& param, rdma_ucm_ece
   return event;
 }
 
-std::optional<Reason> why_astray(const Port& port, const Path& path) {
-  if (!port.is_roce() && path.hop_limit() == 0) {
-    const uint16_t lid = be16toh(path.destination_lid);
-    if (lid == kLid) return std::nullopt;
-    return Reason("The path leads to LID {}, and the fabric's one port has LID {}", lid, kLid);
-  }
-  // The answer has to find its way back.
-  for (const Gid& gid : {path.destination, path.source}) {
-    if (port.index_of(gid) < 0)
-      return Reason("The path has {} at one end, and the fabric's one port has no such GID", gid);
-  }
-  return std::nullopt;
+bool is_routed_by_lid(const Port& port, const Path& path) {
+  return !port.is_roce() && path.hop_limit() == 0;
+}
+
+// Null if the path leads nowhere.
+Port* end_of(const Path& path, const Port& start) {
+  const Topology& topology = start.device.topology;
+  return is_routed_by_lid(start, path) ? topology.port_with_lid(be16toh(path.destination_lid))
+                                       : topology.port_with_gid(path.destination);
+}
+
+Reason why_astray(const Path& path, const Port& start) {
+  const Topology& topology = start.device.topology;
+  if (is_routed_by_lid(start, path))
+    return {"The path leads to LID {}, and {}", be16toh(path.destination_lid),
+            topology.lids_in_use()};
+  return {"The path has {} at one end, and {}", path.destination, topology.no_such_gid()};
+}
+
+Connection* connection_of(const Registry& registry, std::optional<uint32_t> number) {
+  Id* const id = number ? registry.ids.find(*number) : nullptr;
+  return id && id->stage != Stage::kRemoved ? &id->connection : nullptr;
 }
 
 }  // namespace
@@ -116,6 +129,55 @@ void Connection::await_answer(State state) {
 void Connection::give_up(const Reason& why) {
   enter(State::kIdle);
   report(Failure(FailureType::kUnreachable, -ETIMEDOUT, why));
+}
+
+void Connection::open_lanes(Port& target) {
+  const Path& path = *id_.path;
+  const auto lane = [&](Port& from, Port& to, const Gid& gid) {
+    return std::make_shared<Lane>(id_.registry.lanes, from, to,
+                                  is_routed_by_lid(from, path) ? std::nullopt : std::optional(gid));
+  };
+  outward_ = lane(*id_.port, target, path.destination);
+  inward_ = lane(target, *id_.port, path.source);
+}
+
+Lane::Message Connection::message(Arrival arrival) const {
+  const Registry& registry = id_.registry;
+  const std::optional<uint32_t> own = id_.number, peer = peer_;
+  return {.arrive =
+              [&registry, own, peer, arrival = std::move(arrival)] {
+                arrival(connection_of(registry, own), connection_of(registry, peer));
+              },
+          .lose =
+              [&registry, own, peer](const Reason& why) {
+                for (const std::optional<uint32_t> number : {own, peer}) {
+                  if (Connection* end = connection_of(registry, number)) end->miss_message(why);
+                }
+              }};
+}
+
+void Connection::send(Arrival arrival) {
+  Lane::Message sent = message(std::move(arrival));
+  // Linux does not repeat the farewell of an id that is gone, and its peer waits for none.
+  if (id_.stage == Stage::kRemoved && state_ == State::kDisconnectSent) sent.transmissions = 1;
+  outward_->send(std::move(sent));
+}
+
+void Connection::tell_peer(const Action& action) {
+  send([action](Connection*, Connection* peer) {
+    if (peer) action(*peer);
+  });
+}
+
+void Connection::await_echo(const Action& action) {
+  inward_->send(message([action, awaiting = state_](Connection* self, Connection*) {
+    if (self && self->state_ == awaiting) action(*self);
+  }));
+}
+
+void Connection::miss_message(const Reason& why) {
+  if (state_ == State::kRequestSent || state_ == State::kReplySent) give_up(why);
+  if (state_ == State::kDisconnectSent) time_out_disconnect(why);
 }
 
 void Connection::report(const Event& event) {
@@ -156,16 +218,18 @@ void Connection::connect(const rdma_ucm_conn_param& offer, rdma_ucm_ece ece) {
               id_.qp_type == IB_UVERBS_QPT_XRC_INI,
           "The id's qp_type is {}, which cannot connect", id_.qp_type);
   const Path& path = *id_.path;
-  const Request request(id_, path, private_data_of(offer));
+  Port* const target = end_of(path, *id_.port);
+  const Request request(id_, path, target ? *target : *id_.port, private_data_of(offer));
   const Offer sent{as_sent(offer), ece, id_.starting_psn};
-  agreed_ = {
-      .address_vector = path.address_vector(id_.registry.port),
-      .mtu = path.mtu(),
-      .ack_timeout = ack_timeout(path.lifetime(), id_.registry.port.adapter.limits.ack_delay),
-      .responder_resources = offer.responder_resources,
-      .retry_count = sent.param.retry_count};
+  agreed_ = {.address_vector = path.address_vector(*id_.port),
+             .mtu = path.mtu(),
+             .ack_timeout = ack_timeout(path.lifetime(), id_.port->adapter.limits.ack_delay),
+             .responder_resources = offer.responder_resources,
+             .retry_count = sent.param.retry_count};
   id_.stage = Stage::kConnecting;
   enter(State::kRequestSent);
+  if (!target) return give_up(why_astray(path, *id_.port));
+  open_lanes(*target);
   send_request(request, sent, now() + kDeliveryTimeout);
 }
 
@@ -173,44 +237,54 @@ void Connection::send_request(const Request& request, const Offer& offer, Nanose
   if (now() >= deadline)
     return give_up(
         Reason("The listener had no room for the request within {} s", kDeliveryTimeout / kSecond));
-  if (const auto astray =
-          id_.path ? why_astray(id_.registry.port, *id_.path) : Reason("The id has no route"))
-    return give_up(*astray);
-  if (!id_.is_datagram() && is_stale(offer.param.qp_num)) {
-    return receive_reject(kRejectStaleConnection, Reason(kStale, offer.param.qp_num));
-  }
+  send([=](Connection* self, Connection*) {
+    if (self && self->state_ == State::kRequestSent)
+      self->present_request(request, offer, deadline);
+  });
+}
+
+// The request has come to the far port.
+void Connection::present_request(const Request& request, const Offer& offer, Nanoseconds deadline) {
+  if (!id_.is_datagram() && is_stale(offer.param.qp_num))
+    return turn_away(kRejectStaleConnection, kSidrReject, Reason(kStale, offer.param.qp_num));
   if (!request.service_exists())
     return turn_away(kRejectInvalidServiceId, kSidrUnsupported, request.why_no_listener());
   Id* const listener = request.find_listener();
   if (!listener) return turn_away(kRejectByConsumer, kSidrReject, request.why_no_listener());
   if (Id* const receiver = request.create_receiver(*listener)) {
-    peer_ = &receiver->connection;
-    peer_->peer_ = this;
+    Connection& peer = receiver->connection;
+    peer_ = receiver->number;
+    peer.peer_ = id_.number;
+    peer.outward_ = inward_;
+    peer.inward_ = outward_;
     await_answer(State::kRequestSent);
-    peer_->receive_request(*listener, request, offer);
+    peer.receive_request(*listener, *this, request, offer);
   } else if (id_.is_datagram()) {
-    receive_sidr_refusal(kSidrReject, listener->backlog == 0
-                                          ? Reason("The listener's backlog is full")
-                                          : Reason("The device has its limit of rdma_cm ids"));
+    turn_away(kRejectByConsumer, kSidrReject,
+              listener->backlog == 0 ? Reason("The listener's backlog is full")
+                                     : Reason("The device has its limit of rdma_cm ids"));
   } else {
     timer_.start(kRepeatInterval, [=, this] { send_request(request, offer, deadline); });
   }
 }
 
 void Connection::turn_away(uint8_t reason, uint8_t sidr_status, const Reason& why) {
-  if (id_.is_datagram()) return receive_sidr_refusal(sidr_status, why);
-  receive_reject(reason, why);
+  await_echo([=](Connection& self) {
+    if (self.id_.is_datagram()) return self.receive_sidr_refusal(sidr_status, why);
+    self.receive_reject(reason, why);
+  });
 }
 
-void Connection::receive_request(Id& listener, const Request& request, const Offer& offer) {
+void Connection::receive_request(Id& listener, const Connection& sender, const Request& request,
+                                 const Offer& offer) {
   enter(State::kRequestReceived);
   const Bytes private_data = request.private_data(id_);
   Event event = make_event(EventType::kConnectRequest);
   if (id_.path) {
     agree_to(offer);
-    agreed_.address_vector = id_.path->address_vector(id_.registry.port);
-    agreed_.mtu = peer_->agreed_.mtu;
-    agreed_.ack_timeout = peer_->agreed_.ack_timeout;
+    agreed_.address_vector = id_.path->address_vector(*id_.port);
+    agreed_.mtu = sender.agreed_.mtu;
+    agreed_.ack_timeout = sender.agreed_.ack_timeout;
     agreed_.retry_count = offer.param.retry_count;
     id_.path->set_lifetime(agreed_.ack_timeout - 1);
     event = offer_event(EventType::kConnectRequest, offer.param, offer.ece);
@@ -258,11 +332,15 @@ void Connection::send_reply(const Offer& offer) {
   agreed_.responder_resources = offer.param.responder_resources;
   agreed_.initiator_depth = offer.param.initiator_depth;
   await_answer(State::kReplySent);
-  if (!peer_ || peer_->state_ != State::kRequestSent)
-    return give_up(Reason("The peer no longer waits for the reply"));
-  if (is_stale(offer.param.qp_num))
-    return receive_reject(kRejectStaleConnection, Reason(kStale, offer.param.qp_num));
-  peer_->receive_reply(offer);
+  send([offer](Connection* self, Connection* peer) {
+    const bool is_awaited = peer && peer->state_ == State::kRequestSent;
+    if (is_awaited && !peer->is_stale(offer.param.qp_num)) return peer->receive_reply(offer);
+    if (!self || self->state_ != State::kReplySent) return;
+    self->await_echo([=](Connection& sender) {
+      if (!is_awaited) return sender.give_up(Reason("The peer no longer waits for the reply"));
+      sender.receive_reject(kRejectStaleConnection, Reason(kStale, offer.param.qp_num));
+    });
+  });
 }
 
 void Connection::receive_reply(const Offer& offer) {
@@ -277,9 +355,13 @@ void Connection::send_ready() {
   require(state_ == State::kReplyReceived, "The id {}, and has no reply to confirm",
           condition_in(state_));
   enter(State::kEstablished);
-  // A peer that NOTIFY established may have disconnected before this end could hear of it.
-  if (!peer_ || peer_->state_ == State::kDisconnectSent) return receive_disconnect();
-  if (peer_->state_ == State::kReplySent) peer_->notify(kCommunicationEstablished);
+  send([](Connection* self, Connection* peer) {
+    if (peer && peer->state_ == State::kReplySent) return peer->notify(kCommunicationEstablished);
+    // A peer that NOTIFY established may have disconnected before this end could hear of it.
+    const bool has_left = !peer || peer->state_ == State::kDisconnectSent;
+    if (has_left && self && self->state_ == State::kEstablished)
+      self->await_echo(&Connection::receive_disconnect);
+  });
 }
 
 void Connection::notify(uint32_t event) {
@@ -301,7 +383,9 @@ void Connection::notify(uint32_t event) {
 
 void Connection::send_sidr_reply(Bytes private_data, uint32_t qpn) {
   enter(State::kIdle);
-  if (peer_) peer_->receive_sidr_reply(private_data, qpn, id_.qkey);
+  tell_peer([data = copy_of(private_data), qpn, qkey = id_.qkey](Connection& peer) {
+    peer.receive_sidr_reply(data, qpn, qkey);
+  });
 }
 
 void Connection::receive_sidr_reply(Bytes private_data, uint32_t qpn, uint32_t qkey) {
@@ -339,12 +423,16 @@ bool Connection::try_reject(uint8_t reason, const Reason& why, Bytes private_dat
   if (id_.is_datagram()) {
     if (state_ != State::kRequestReceived) return false;
     enter(State::kIdle);
-    if (peer_) peer_->receive_sidr_refusal(kSidrReject, why, private_data);
+    tell_peer([why, data = copy_of(private_data)](Connection& peer) {
+      peer.receive_sidr_refusal(kSidrReject, why, data);
+    });
     return true;
   }
   if (state_ < State::kRequestSent || state_ > State::kReplyReceived) return false;
   enter(state_ == State::kReplySent ? State::kTimewait : State::kIdle);
-  if (peer_) peer_->receive_reject(reason, why, private_data);
+  tell_peer([reason, why, data = copy_of(private_data)](Connection& peer) {
+    peer.receive_reject(reason, why, data);
+  });
   return true;
 }
 
@@ -365,17 +453,28 @@ void Connection::hang_up() {
   if (state_ == State::kEstablished) return send_disconnect();
   if (state_ != State::kDisconnectReceived) return;
   enter(State::kTimewait);
-  if (peer_ && peer_->state_ == State::kDisconnectSent) peer_->finish_disconnect();
+  tell_peer([](Connection& peer) {
+    if (peer.state_ == State::kDisconnectSent) peer.finish_disconnect();
+  });
 }
 
 void Connection::send_disconnect() {
   enter(State::kDisconnectSent);
-  if (!peer_ || peer_->state_ == State::kTimewait) return finish_disconnect();
   // The reply waits for the peer's owner to disconnect or destroy its end.
-  timer_.start(kDeliveryTimeout, [this] { time_out_disconnect(); });
-  if (peer_->state_ == State::kEstablished || peer_->state_ == State::kReplySent) {
-    peer_->receive_disconnect();
-  }
+  timer_.start(kDeliveryTimeout, [this] {
+    time_out_disconnect(
+        Reason("The peer neither called rdma_disconnect nor destroyed its id within {} s",
+               kDeliveryTimeout / kSecond));
+  });
+  send([](Connection* self, Connection* peer) {
+    if (!peer || peer->state_ == State::kTimewait) {
+      if (self && self->state_ == State::kDisconnectSent)
+        self->await_echo(&Connection::finish_disconnect);
+    } else if (peer->state_ == State::kEstablished || peer->state_ == State::kReplySent ||
+               peer->state_ == State::kDisconnectSent) {
+      peer->receive_disconnect();
+    }
+  });
 }
 
 void Connection::receive_disconnect() {
@@ -388,11 +487,9 @@ void Connection::finish_disconnect() {
   report_disconnected();
 }
 
-void Connection::time_out_disconnect() {
+void Connection::time_out_disconnect(const Reason& why) {
   enter(State::kTimewait);
-  report(Failure(FailureType::kDisconnected, -ETIMEDOUT,
-                 Reason("The peer neither called rdma_disconnect nor destroyed its id within {} s",
-                        kDeliveryTimeout / kSecond)));
+  report(Failure(FailureType::kDisconnected, -ETIMEDOUT, why));
   id_.stage = Stage::kDisconnected;
 }
 
@@ -402,7 +499,6 @@ void Connection::abandon() {
                   Reason("The peer's id went away before the connection was established")))
     hang_up();
   enter(State::kIdle);
-  if (peer_) peer_->peer_ = nullptr;
 }
 
 }  // namespace runtime::cm

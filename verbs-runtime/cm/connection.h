@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // One end of InfiniBand's connection protocol, or of a SIDR exchange. Both ends are in this
-// process, so a message is a call on the peer.
+// process, so a message is a call on the peer, which a lane makes when the message arrives.
 #pragma once
 
-#include "verbs-runtime/base/event_loop.h"
+#include "verbs-runtime/cm/lane.h"
 #include "verbs-runtime/cm/request.h"
 
 namespace runtime::cm {
@@ -47,7 +47,7 @@ class Connection {
   void reject(uint8_t reason, Bytes private_data);
   void notify(uint32_t event);
   void disconnect();
-  // The id is being destroyed: tells the peer whatever the state calls for.
+  // The id is being closed: tells the peer whatever the state calls for.
   void abandon();
 
  private:
@@ -57,8 +57,23 @@ class Connection {
     uint32_t psn;
   };
 
+  // What happens where a message arrives. Either end is null if its id has been closed since.
+  using Arrival = std::function<void(Connection* sender, Connection* receiver)>;
+  using Action = std::function<void(Connection&)>;
+
+  void open_lanes(Port& target);
+  Lane::Message message(Arrival arrival) const;
+  void send(Arrival arrival);
+  void tell_peer(const Action& action);
+  // What the far port sends back with no id's help. It counts only while the state is the same.
+  void await_echo(const Action& action);
+  // A message from or to this end has been lost for good.
+  void miss_message(const Reason& why);
+
   void send_request(const Request& request, const Offer& offer, Nanoseconds deadline);
-  void receive_request(Id& listener, const Request& request, const Offer& offer);
+  void present_request(const Request& request, const Offer& offer, Nanoseconds deadline);
+  void receive_request(Id& listener, const Connection& sender, const Request& request,
+                       const Offer& offer);
   void send_reply(const Offer& offer);
   void receive_reply(const Offer& offer);
   void send_ready();
@@ -73,7 +88,7 @@ class Connection {
   void send_disconnect();
   void receive_disconnect();
   void finish_disconnect();
-  void time_out_disconnect();
+  void time_out_disconnect(const Reason& why);
 
   void agree_to(const Offer& offer);
   bool is_stale(uint32_t remote_qpn);
@@ -85,7 +100,8 @@ class Connection {
   void report_disconnected();
 
   Id& id_;
-  Connection* peer_ = nullptr;
+  std::optional<uint32_t> peer_;  // the number of its id
+  std::shared_ptr<Lane> outward_, inward_;
   State state_ = State::kNone;
   Agreement agreed_;
   Timer timer_;  // of the present state

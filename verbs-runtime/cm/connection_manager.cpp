@@ -2,13 +2,14 @@
 #include "verbs-runtime/cm/connection_manager.h"
 
 #include "verbs-runtime/cm/channel.h"
+#include "verbs-runtime/cm/device_watch.h"
 #include "verbs-runtime/device/fabric.h"
 
 namespace runtime {
 
 ConnectionManager::ConnectionManager(FileTable& files, Fabric& fabric, ListenObserver observer)
-    : state_(new State{files, fabric, fabric.topology.devices[0].ports[0], fabric.explainer,
-                       cm::Services(std::move(observer))}) {}
+    : state_(new State{files, fabric, fabric.topology, cm::Services(std::move(observer))}),
+      watch_(std::make_unique<cm::DeviceWatch>(*state_)) {}
 
 ConnectionManager::~ConnectionManager() = default;
 

@@ -12,6 +12,9 @@
 namespace runtime {
 
 class Fabric;
+namespace cm {
+class DeviceWatch;
+}
 
 class ConnectionManager {
  public:
@@ -29,6 +32,7 @@ class ConnectionManager {
 
  private:
   std::unique_ptr<State> state_;
+  std::unique_ptr<cm::DeviceWatch> watch_;
 };
 
 }  // namespace runtime

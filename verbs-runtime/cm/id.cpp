@@ -3,6 +3,7 @@
 
 #include "verbs-runtime/cm/channel.h"
 #include "verbs-runtime/cm/names.h"
+#include "verbs-runtime/device/fabric.h"
 
 namespace runtime::cm {
 
@@ -20,11 +21,23 @@ Id::Id(Channel& owner, uint16_t space, uint8_t type)
 
 Id::~Id() {
   uid = 0;
-  connection.abandon();
+  close();
   for (const auto& [membership, unused] : memberships) registry.memberships.remove(membership);
-  registry.services.release(*this);
   registry.ids.remove(number);
   --registry.id_count;
+}
+
+void Id::close() {
+  if (stage == Stage::kRemoved) return;
+  registry.services.release(*this);
+  stage = Stage::kRemoved;
+  connection.abandon();
+}
+
+void Id::require_open() const {
+  if (stage != Stage::kRemoved) return;
+  refuse(ENXIO, "The id has lost its device, {}, to a fatal error, and can only be destroyed",
+         port->device.name);
 }
 
 void Id::report(Event event) {
@@ -35,14 +48,19 @@ void Id::report(Event event) {
 }
 
 void Id::report(const Failure& failure) {
-  if (uid != 0 && registry.explainer) {
-    const auto type = static_cast<FailureType>(failure.event.event);
-    registry.explainer->tell({channel->process(),
-                              Reason("An rdma_cm id got {} with status {}", name_of(type),
-                                     static_cast<int32_t>(failure.event.status)),
-                              failure.reason});
-  }
+  explain(failure);
   report(failure.event);
+}
+
+void Id::explain(const Failure& failure) const {
+  Explainer* const explainer = registry.fabric.explainer;
+  if (uid == 0 || !explainer) return;
+  const char* const type = name_of(static_cast<FailureType>(failure.event.event));
+  const auto status = static_cast<int32_t>(failure.event.status);
+  explainer->tell({channel->process(),
+                   status == 0 ? Reason("An rdma_cm id got {}", type)
+                               : Reason("An rdma_cm id got {} with status {}", type, status),
+                   failure.reason});
 }
 
 uint32_t Id::use_default_qkey() {

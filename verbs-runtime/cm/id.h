@@ -10,6 +10,7 @@
 #include "verbs-runtime/cm/connection.h"
 #include "verbs-runtime/cm/path.h"
 #include "verbs-runtime/cm/services.h"
+#include "verbs-runtime/device/topology.h"
 
 namespace runtime {
 
@@ -18,14 +19,14 @@ constexpr uint32_t kMaxCmIds = 65536;
 struct ConnectionManager::State {
   FileTable& files;
   Fabric& fabric;
-  Port& port;
-  Explainer* explainer;
+  Topology& topology;
   cm::Services services;
   Numbered<cm::Id> ids{0, INT32_MAX, "rdma_cm ids"};
   uint32_t id_count = 0;
   Numbered<cm::Id> memberships{0, kMaxCmIds, "multicast memberships"};
   // A QP can be the far end of one connection at a time.
   std::map<uint32_t, cm::Connection*> by_remote_qpn{};
+  cm::Lanes lanes{};
   std::minstd_rand random{static_cast<uint32_t>(now())};
 };
 
@@ -44,7 +45,14 @@ enum class Stage {
   kRouteResolved,
   kListening,
   kConnecting,
-  kDisconnected
+  kDisconnected,
+  kRemoved
+};
+
+struct Membership {
+  uint64_t uid;
+  bool has_failed = false;
+  uint32_t events_reported = 0;
 };
 
 struct Id {
@@ -55,6 +63,12 @@ struct Id {
   // Nobody hears of an id that has no uid, as a new connection has none until it is accepted.
   void report(Event event);
   void report(const Failure& failure);
+  // Tells whoever wants reasons, and posts nothing.
+  void explain(const Failure& failure) const;
+  // Gives up its connection and its port. It can then only be destroyed.
+  void close();
+  // Refuses with ENXIO after that.
+  void require_open() const;
 
   bool is_datagram() const { return qp_type == IB_UVERBS_QPT_UD; }
   bool family_only() const { return afonly.value_or(afonly_by_default); }
@@ -73,7 +87,7 @@ struct Id {
   Stage stage = Stage::kIdle;
   Address source, destination;
   uint64_t bound_service = 0;
-  bool has_device = false;
+  Port* port = nullptr;  // none until it has an address that is not the wildcard
   Gid source_gid, destination_gid;
   std::optional<Path> path;
   uint32_t backlog = 0;  // requests that a listener's channel still has room for
@@ -85,7 +99,7 @@ struct Id {
   uint8_t type_of_service = 0;
   std::optional<uint8_t> ack_timeout;
 
-  std::map<uint32_t, uint32_t> memberships;  // by number: the events reported for each
+  std::map<uint32_t, Membership> memberships;  // by number
   Connection connection{*this};
 };
 

@@ -6,7 +6,9 @@ runtime_sources += \
   verbs-runtime/cm/commands.cpp verbs-runtime/cm/commands.h \
   verbs-runtime/cm/connection.cpp verbs-runtime/cm/connection.h \
   verbs-runtime/cm/connection_manager.cpp verbs-runtime/cm/connection_manager.h \
+  verbs-runtime/cm/device_watch.cpp verbs-runtime/cm/device_watch.h \
   verbs-runtime/cm/id.cpp verbs-runtime/cm/id.h \
+  verbs-runtime/cm/lane.cpp verbs-runtime/cm/lane.h \
   verbs-runtime/cm/multicast.cpp verbs-runtime/cm/multicast.h \
   verbs-runtime/cm/names.cpp verbs-runtime/cm/names.h \
   verbs-runtime/cm/path.cpp verbs-runtime/cm/path.h \

@@ -9,13 +9,18 @@ namespace runtime::cm {
 
 namespace {
 
-Gid roce_mgid(const Address& group) {
+Gid roce_mgid(const Port& port, const Address& group) {
   constexpr int kKernelNotSupported = 524;  // ENOTSUPP
   require(!group.host().is_any(), "The group's address is the wildcard, which RoCE does not allow");
   // Linux 6.12 has no IPv6 groups on RoCE v2.
   require(group.family() == AF_INET, kKernelNotSupported,
           "The group {} is not IPv4, and the device has no other groups on RoCE", group);
-  return group.host();
+  Gid mgid = group.host();
+  if (port.has_ip_gids()) return mgid;
+  // RoCE v1's mapping, since the provider takes no other for a group on such a port.
+  mgid.raw[0] = 0xff;
+  mgid.raw[1] = 0x0e;
+  return mgid;
 }
 
 // RFC 4391's mapping, with a signature of its own for the UDP port space.
@@ -45,7 +50,20 @@ Gid ib_mgid(Id& id, const Address& group) {
 // Groups may share a LID: the MGID decides who receives.
 uint16_t multicast_lid(const Id& id, const Gid& mgid) {
   return kFirstMulticastLid +
-         (mgid.raw[14] << 8 | mgid.raw[15]) % id.registry.port.adapter.limits.multicast_groups;
+         (mgid.raw[14] << 8 | mgid.raw[15]) % id.port->adapter.limits.multicast_groups;
+}
+
+void report(Id& id, uint32_t membership, Event event) {
+  event.uid = id.memberships.at(membership).uid;
+  event.id = membership;
+  if (id.uid != 0) id.channel->post(id, event);
+}
+
+void fail(Id& id, uint32_t membership, int error, const Reason& why) {
+  if (std::exchange(id.memberships.at(membership).has_failed, true)) return;
+  const Failure failure(FailureType::kMulticastError, -error, why);
+  id.explain(failure);
+  report(id, membership, failure.event);
 }
 
 }  // namespace
@@ -56,8 +74,8 @@ uint32_t join(Id& id, const Address& group, uint64_t uid) {
           condition_in(id.stage));
   require(id.is_datagram(),
           "The id is not for a UD QP: a group needs a port space such as RDMA_PS_UDP");
-  const Port& port = id.registry.port;
-  const Gid mgid = port.is_roce() ? roce_mgid(group) : ib_mgid(id, group);
+  const Port& port = *id.port;
+  const Gid mgid = port.is_roce() ? roce_mgid(port, group) : ib_mgid(id, group);
   Path path = Path::between(port, id.source_gid, mgid);
   path.destination_lid = htobe16(multicast_lid(id, mgid));
   if (!port.is_roce()) path.flow_label_and_hop_limit = htobe32(1);  // a group needs a GRH
@@ -66,11 +84,19 @@ uint32_t join(Id& id, const Address& group, uint64_t uid) {
   event.param.ud.ah_attr = path.address_vector(port);
   event.param.ud.qp_num = kMulticastQpn;
   event.param.ud.qkey = id.qkey != 0 ? id.qkey : id.use_default_qkey();
-  event.uid = uid;
-  event.id = id.registry.memberships.add(&id);
-  id.memberships[event.id] = 0;
-  if (id.uid != 0) id.channel->post(id, event);
-  return event.id;
+  const uint32_t membership = id.registry.memberships.add(&id);
+  id.memberships[membership] = {uid};
+  // On InfiniBand the subnet administrator has to hear of it.
+  if (port.is_roce() || port.is_up()) {
+    report(id, membership, event);
+  } else {
+    fail(id, membership, ETIMEDOUT, port.why_down());
+  }
+  return membership;
+}
+
+void expel(Id& id, const Reason& why) {
+  for (const auto& [membership, unused] : id.memberships) fail(id, membership, ENETRESET, why);
 }
 
 uint32_t leave(Channel& channel, uint32_t membership) {
@@ -78,9 +104,10 @@ uint32_t leave(Channel& channel, uint32_t membership) {
   require(id != nullptr, ENOENT, "No multicast membership has the handle {}", membership);
   require(id->channel == &channel, "The membership with handle {} belongs to another event channel",
           membership);
+  id->require_open();
   channel.registry().memberships.remove(membership);
   channel.forget_join(membership);
-  return id->memberships.extract(membership).mapped();
+  return id->memberships.extract(membership).mapped().events_reported;
 }
 
 }  // namespace runtime::cm

@@ -10,5 +10,7 @@ namespace runtime::cm {
 uint32_t join(Id& id, const Address& group, uint64_t uid);
 // Returns the number of its events that were read.
 uint32_t leave(Channel& channel, uint32_t membership);
+// The fabric has dropped it from all its groups. It still has to leave them.
+void expel(Id& id, const Reason& why);
 
 }  // namespace runtime::cm

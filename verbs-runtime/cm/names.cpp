@@ -38,6 +38,9 @@ const char* name_of(FailureType type) {
     case FailureType::kRouteError: return "RDMA_CM_EVENT_ROUTE_ERROR";
     case FailureType::kUnreachable: return "RDMA_CM_EVENT_UNREACHABLE";
     case FailureType::kRejected: return "RDMA_CM_EVENT_REJECTED";
+    case FailureType::kDeviceRemoval: return "RDMA_CM_EVENT_DEVICE_REMOVAL";
+    case FailureType::kMulticastError: return "RDMA_CM_EVENT_MULTICAST_ERROR";
+    case FailureType::kAddrChange: return "RDMA_CM_EVENT_ADDR_CHANGE";
     default: return "RDMA_CM_EVENT_DISCONNECTED";
       // clang-format on
   }
@@ -52,6 +55,7 @@ const char* condition_in(Stage stage) {
     case Stage::kRouteResolved: return "has resolved its route and not connected";
     case Stage::kListening: return "is listening";
     case Stage::kConnecting: return "has begun a connection already";
+    case Stage::kRemoved: return "has lost its device";
     default: return "has been disconnected";
       // clang-format on
   }

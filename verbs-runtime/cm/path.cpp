@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/cm/path.h"
 
-#include "verbs-runtime/base/error.h"
+#include "verbs-runtime/device/topology.h"
 
 namespace runtime::cm {
 
@@ -29,7 +29,9 @@ Path Path::between(const Port& port, const Gid& source, const Gid& destination) 
   if (port.is_roce()) {
     path.flow_label_and_hop_limit = htobe32(kDefaultHopLimit);
   } else {
-    path.source_lid = path.destination_lid = htobe16(kLid);
+    const Port* const far_end = port.device.topology.port_with_gid(destination);
+    path.source_lid = htobe16(port.lid());
+    path.destination_lid = htobe16(far_end ? far_end->lid() : 0);
   }
   return path;
 }
@@ -78,7 +80,7 @@ ib_uverbs_ah_attr Path::address_vector(const Port& port) const {
   vector.dlid = port.is_roce() ? 0 : be16toh(destination_lid);
   vector.sl = sl();
   vector.static_rate = rate();
-  vector.port_num = kPort;
+  vector.port_num = port.number;
   if (!port.is_roce() && hop_limit() == 0) return vector;
   const int index = port.index_of(source);
   require(index >= 0, ENODEV, "The port does not have the path's source GID, {}", source);

@@ -21,7 +21,7 @@ struct Path {
   uint8_t preference = 0;
   uint8_t reserved[6] = {};
 
-  // The one path that the fabric has between two of its GIDs.
+  // The one path that the fabric has from a GID of `port` to another.
   static Path between(const Port& port, const Gid& source, const Gid& destination);
 
   uint32_t flow_label() const { return be32toh(flow_label_and_hop_limit) >> 8 & 0xfffff; }

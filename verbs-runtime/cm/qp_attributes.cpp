@@ -32,7 +32,7 @@ enum : uint32_t {
 
 void for_init(Id& id, ib_uverbs_qp_attr& out) {
   out.qp_attr_mask |= kSetPkeyIndex | kSetPort | (id.is_datagram() ? kSetQkey : kSetAccessFlags);
-  out.port_num = kPort;
+  out.port_num = id.port->number;
   if (id.is_datagram()) {
     out.qkey = id.use_default_qkey();
   } else if (id.connection.state() != State::kNone) {

@@ -12,15 +12,15 @@ constexpr uint32_t kNoDeviceIndex = UINT32_MAX;
 template <class Response>
 Response describe_device(const Id& id) {
   Response response{};
-  if (!id.has_device) return response;
-  response.node_guid = htobe64(id.registry.port.adapter.identity.node_guid);
-  response.port_num = kPort;
+  if (!id.port) return response;
+  response.node_guid = htobe64(id.port->device.guid);
+  response.port_num = id.port->number;
   response.ibdev_index = kNoDeviceIndex;
   return response;
 }
 
 uint16_t pkey_of(const Id& id) {
-  return id.has_device ? htobe16(kDefaultPkey) : 0;
+  return id.port ? htobe16(kDefaultPkey) : 0;
 }
 
 rdma_ucm_query_addr_resp describe(const Id& id, const Address& source, const Address& destination) {

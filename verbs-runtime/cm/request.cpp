@@ -57,9 +57,10 @@ bool listens(const Id* id) {
 
 }  // namespace
 
-Request::Request(const Id& sender, const Path& path, Bytes private_data)
+Request::Request(const Id& sender, const Path& path, Port& target, Bytes private_data)
     : sender_(sender),
       path_(path),
+      target_(target),
       service_id_(sender.destination.service_id(sender.port_space)),
       size_(sender.is_datagram() ? kSidrRequestData : kRequestData) {
   require(header_size(sender) + private_data.size() <= size_,
@@ -71,10 +72,10 @@ Request::Request(const Id& sender, const Path& path, Bytes private_data)
     data_[0] = 0;  // Linux writes the header's version even here
     return;
   }
-  const Address& target = sender.destination.is_wildcard() ? sender.source : sender.destination;
+  const Address& callee = sender.destination.is_wildcard() ? sender.source : sender.destination;
   const uint8_t ip_version = sender.source.family() == AF_INET ? 0x40 : 0x60;
   const IpHeader header{0, ip_version, htobe16(sender.source.port()), header_field(sender.source),
-                        header_field(target)};
+                        header_field(callee)};
   std::memcpy(data_.data(), &header, sizeof header);
 }
 
@@ -91,7 +92,7 @@ uint8_t Request::receiver_qp_type() const {
 bool Request::is_for(const Id& listener) const {
   if (listener.qp_type != 0 && listener.qp_type != receiver_qp_type()) return false;
   const Address& bound = listener.source;
-  if (bound.is_ib()) return true;
+  if (bound.is_ib()) return !listener.port || listener.port == &target_;
   const IpHeader header = IpHeader::from(data_.data());
   if (header.family() == AF_UNSPEC) return false;
   if (bound.is_wildcard()) return !listener.family_only() || bound.family() == header.family();
@@ -144,7 +145,7 @@ Id* Request::create_receiver(Id& listener) const {
     id.source = header.address(header.destination, static_cast<uint16_t>(service_id_));
     id.destination = header.address(header.source, be16toh(header.source_port));
   }
-  id.has_device = true;
+  id.port = &target_;
   id.source_gid = path.source;
   id.destination_gid = path.destination;
   if (!id.is_datagram()) id.path = path;

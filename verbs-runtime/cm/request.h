@@ -14,8 +14,8 @@ struct Id;
 // Over IP, the private data starts with both addresses, which the listener is chosen by.
 class Request {
  public:
-  // Refuses with EINVAL if the private data does not fit.
-  Request(const Id& sender, const Path& path, Bytes private_data);
+  // `target` is where the path leads. Refuses with EINVAL if the private data does not fit.
+  Request(const Id& sender, const Path& path, Port& target, Bytes private_data);
 
   bool service_exists() const;
   // Null if no listener on the service takes this address and QP type.
@@ -33,6 +33,7 @@ class Request {
 
   const Id& sender_;
   Path path_;
+  Port& target_;
   uint64_t service_id_;
   size_t size_;
   std::array<uint8_t, kSidrRequestData> data_{};

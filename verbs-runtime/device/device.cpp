@@ -53,7 +53,7 @@ void Device::fail() {
   set_failed(true);
   broadcast(kDeviceFatal, 0);
   async_files.clear();
-  for (DeviceUser* user : users) user->lose(*this);
+  for (DeviceUser* user : users) user->lose_device(*this);
 }
 
 void Device::reset() {

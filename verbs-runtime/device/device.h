@@ -15,10 +15,13 @@ class Device;
 class EventFile;
 class Topology;
 
-// Whatever has to let go of a device that fails.
+// Whatever has more to do about a failure than to pass on its asynchronous event.
 class DeviceUser {
  public:
-  virtual void lose(Device& failed) = 0;
+  virtual void lose_device(const Device& device) = 0;
+  virtual void lose_link(const Port& /*port*/) {}
+  // Another has taken its place as GID 0.
+  virtual void lose_gid(const Port& /*port*/, const Gid& /*gid*/) {}
 
  protected:
   ~DeviceUser() = default;

@@ -68,6 +68,8 @@ void Port::set_plugged(bool plugged) {
   if (!update_link()) return;
   device.topology.note_change(*this);
   device.broadcast(up_ ? kPortActive : kPortError, number);
+  if (up_) return;
+  for (DeviceUser* user : device.users) user->lose_link(*this);
 }
 
 void Port::follow_device() {
@@ -90,7 +92,8 @@ Gid Port::ip() const {
 }
 
 Gid Port::gid_of_ip(const Gid& ip) const {
-  return has_ip_gids_ && (ip.is_multicast() || index_of(ip) >= 0) ? ip : gids_[0].gid;
+  return (is_roce() && ip.is_multicast()) || (has_ip_gids_ && index_of(ip) >= 0) ? ip
+                                                                                 : gids_[0].gid;
 }
 
 PortAddress Port::first_entry(const Gid& gid) const {
@@ -129,6 +132,7 @@ void Port::change_gid(const std::optional<Gid>& wanted) {
   replaced_ = std::exchange(gids_[0], first_entry(gid)).gid;
   copy_host_addresses();
   announce_gids();
+  for (DeviceUser* user : device.users) user->lose_gid(*this, replaced_);
 }
 
 void Port::copy_host_addresses() {

@@ -132,18 +132,37 @@ void check_path(Port& port, const ib_uverbs_qp_dest& path, bool connected) {
       destination.is_multicast())
     return;
   if (destination.is_link_local() && GidTable(port).is_roce_v1(path.sgid_index)) return;
+  require(port.has_ip_gids(), ETIMEDOUT, "ah_attr.grh.dgid is {}, and {}", destination,
+          port.device.topology.no_such_gid());
   if (const int error = port.device.topology.resolve(source, destination).error) {
     refuse(error, "ah_attr.grh.dgid cannot be reached from ah_attr.grh.sgid_index {}: {}",
            path.sgid_index, Topology::why_unresolved(error, source, destination));
   }
 }
 
+// A QP's path starts at the QP's own port. In SQD a new path takes the QP along to its port.
+void settle_port(const Qp& qp, ib_uverbs_modify_qp& request) {
+  const uint8_t port = request.dest.port_num;
+  qp.device.require_port(port, "ah_attr.port_num");
+  if (request.attr_mask & kState && static_cast<QpState>(request.qp_state) == kRtr) {
+    require(qp.state() != kInit || port == qp.port().number,
+            "ah_attr.port_num is {}, and the QP was given port_num {} in INIT", port,
+            qp.port().number);
+  } else if (request.attr_mask & kPortNumber) {
+    require(port == request.port_num, "ah_attr.port_num is {}, and port_num is {}", port,
+            request.port_num);
+  } else if (port != qp.port().number) {
+    request.attr_mask |= kPortNumber;
+    request.port_num = port;
+  }
+}
+
 // What the core checks, before the driver sees the request.
-void check_as_core(Qp& qp, const ib_uverbs_modify_qp& request) {
+void check_as_core(Qp& qp, ib_uverbs_modify_qp& request) {
   constexpr uint32_t kControlledQkey = 1U << 31;
   const uint32_t mask = request.attr_mask;
   if (mask & kPortNumber) qp.device.require_port(request.port_num, "port_num");
-  if (mask & kPath) qp.device.require_port(request.dest.port_num, "ah_attr.port_num");
+  if (mask & kPath) settle_port(qp, request);
   if (mask & kAlternatePath) {
     qp.device.require_port(request.alt_port_num, "alt_port_num");
     qp.device.require_port(request.alt_dest.port_num, "alt_ah_attr.port_num");
@@ -156,7 +175,7 @@ void check_as_core(Qp& qp, const ib_uverbs_modify_qp& request) {
           "qkey is {x}, and one with the top bit set is only for privileged programs",
           request.qkey);
   if (mask & kPath)
-    check_path(qp.port(), request.dest,
+    check_path(*qp.device.port(request.dest.port_num), request.dest,
                qp.type() == IB_UVERBS_QPT_RC || qp.type() == IB_UVERBS_QPT_UC);
   require(!(mask & kAlternatePath) || !qp.port().is_roce(),
           "attr_mask has IBV_QP_ALT_PATH, and RoCE has no alternate paths");
@@ -227,23 +246,22 @@ void store(ib_uverbs_modify_qp& stored, const ib_uverbs_modify_qp& request) {
 
 }  // namespace
 
-void modify_qp(Qp& qp, const ib_uverbs_modify_qp& request) {
+bool asks_for_reset(const ib_uverbs_modify_qp& request) {
+  return request.attr_mask & kState && static_cast<QpState>(request.qp_state) == kReset;
+}
+
+void modify_qp(Qp& qp, ib_uverbs_modify_qp request) {
   const QpState next =
       request.attr_mask & kState ? static_cast<QpState>(request.qp_state) : qp.state();
   check_as_core(qp, request);
   check_as_driver(qp, request, next);
   store(qp.attributes, request);
   qp.enter(next);
-  // A request runs whole or not at all, so the queue is drained at once.
-  if (request.attr_mask & kNotifyDrained && request.en_sqd_async_notify)
-    qp.async_events.raise(kSendQueueDrained);
+  if (request.attr_mask & kNotifyDrained && request.en_sqd_async_notify) qp.tell_when_drained();
 
   // A peer that started early need not sit out its timeout.
   Qp* peer = next == kRtr ? qp.fabric.qps.find(qp.attributes.dest_qp_num) : nullptr;
-  if (peer && peer->attributes.dest_qp_num == qp.number && peer->retry.timer.running()) {
-    peer->retry.timer.cancel();
-    peer->wake();
-  }
+  if (peer && peer->attributes.dest_qp_num == qp.number) peer->retry_now();
 }
 
 ib_uverbs_query_qp_resp query_qp(const Qp& qp) {
@@ -262,6 +280,7 @@ ib_uverbs_query_qp_resp query_qp(const Qp& qp) {
           .qp_state = state,
           .cur_qp_state = state,
           .path_mtu = stored.path_mtu,
+          .sq_draining = qp.is_draining(),
           .max_rd_atomic = stored.max_rd_atomic,
           .max_dest_rd_atomic = stored.max_dest_rd_atomic,
           .min_rnr_timer = stored.min_rnr_timer,

@@ -8,7 +8,8 @@ namespace runtime {
 
 constexpr uint32_t kStandardQpAttributes = (1 << 21) - 1;
 
-void modify_qp(Qp& qp, const ib_uverbs_modify_qp& request);
+bool asks_for_reset(const ib_uverbs_modify_qp& request);
+void modify_qp(Qp& qp, ib_uverbs_modify_qp request);
 ib_uverbs_query_qp_resp query_qp(const Qp& qp);
 
 }  // namespace runtime

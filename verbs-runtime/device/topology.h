@@ -21,7 +21,8 @@ class Topology {
   Topology(EventLoop& event_loop, const Shape& asked);
   Topology(const Topology&) = delete;
 
-  Port& first_port() { return devices[0].ports[0]; }
+  const std::vector<Port*>& ports() const { return ports_; }
+  Port& first_port() const { return *ports_[0]; }
   // Each is null if there is none.
   Port* port_with_lid(uint16_t lid) const;
   Port* port_with_gid(const Gid& gid) const;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/uverbs/context.h"
 
+#include "verbs-runtime/device/qp.h"
+#include "verbs-runtime/uverbs/device_loss.h"
 #include "verbs-runtime/uverbs/driver.h"
 #include "verbs-runtime/uverbs/holders.h"
 #include "verbs-runtime/uverbs/methods.h"
@@ -9,6 +11,7 @@
 namespace runtime {
 
 Fd Context::open(Fabric& fabric, Device& device, const Driver& driver, FileTable& files, Abi abi) {
+  if (device.has_failed()) throw Refusal{EIO, device.why_failed()};
   const auto context = std::make_shared<Context>(fabric, device, driver, files, abi);
   Fd stand_in = context->doorbells->page().open_for_client();
   files.add_until_closed(stand_in, context);
@@ -25,10 +28,26 @@ Context::Context(Fabric& own_fabric, Device& own_device, const Driver& own_drive
       abi_(abi) {
   static uint64_t contexts = 0;
   serial_ = ++contexts;
+  device.users.insert(this);
+}
+
+Context::~Context() {
+  device.users.erase(this);
+}
+
+void Context::lose_device(const Device& failed) {
+  lost_ = true;
+  for (const uint32_t handle : handles_of(Qp::kType))
+    find<Qp>(handle)->abandon(Reason("its context got IBV_EVENT_DEVICE_FATAL"),
+                              failed.why_failed());
 }
 
 void Context::write(Caller& caller, uint64_t buffer, uint64_t count) {
-  refusals.watch(caller, [&] { run_write(*this, caller, buffer, count); });
+  refusals.watch(caller, [&] {
+    if (lost_ && count >= sizeof(ib_uverbs_cmd_hdr))
+      check_command_after_loss(*this, caller.memory().load<ib_uverbs_cmd_hdr>(buffer).command);
+    run_write(*this, caller, buffer, count);
+  });
 }
 
 void Context::ioctl(Caller& caller, uint64_t argument) {
@@ -36,6 +55,7 @@ void Context::ioctl(Caller& caller, uint64_t argument) {
     // The library then uses write().
     if (abi_ != Abi::kIoctl)
       refuse_routinely(ENOTTY, "With --abi=write the device has no RDMA_VERBS_IOCTL");
+    if (lost_) check_method_after_loss(*this, caller.memory().load<ib_uverbs_ioctl_hdr>(argument));
     run_method(*this, caller, argument);
   });
 }

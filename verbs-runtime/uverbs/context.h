@@ -12,16 +12,23 @@ class Driver;
 // kWrite is a kernel from before RDMA_VERBS_IOCTL.
 enum class Abi { kIoctl, kWrite };
 
-class Context : public File {
+class Context final : public File, private DeviceUser {
  public:
   // Adds a new open file to the table, and returns the client's stand-in for it.
   static Fd open(Fabric& fabric, Device& device, const Driver& driver, FileTable& files, Abi abi);
   Context(Fabric& own_fabric, Device& own_device, const Driver& own_driver, FileTable& table,
           Abi abi);
+  ~Context() override;
 
   const Node* node() const override { return &device.node; }
   void write(Caller& caller, uint64_t buffer, uint64_t count) override;
   void ioctl(Caller& caller, uint64_t argument) override;
+
+  // Its device has failed since it was opened. A reset does not bring it back.
+  bool is_lost() const { return lost_; }
+  void require_device() const {
+    if (lost_) throw Refusal{EIO, device.why_failed()};
+  }
 
   // Most commands need GET_CONTEXT to have come first.
   void require_started() const {
@@ -78,8 +85,10 @@ class Context : public File {
     std::shared_ptr<Object> object;
   };
   void add(uint16_t type, std::shared_ptr<Object> object);
+  void lose_device(const Device& failed) override;
 
   Abi abi_;
+  bool lost_ = false;
   uint64_t serial_;
   std::vector<Entry> handles_;
   std::set<uint32_t> vacant_;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/uverbs/capabilities.h"
+#include "verbs-runtime/uverbs/device_loss.h"
 #include "verbs-runtime/uverbs/driver.h"
 #include "verbs-runtime/uverbs/methods.h"
 #include "verbs-runtime/uverbs/write_framing.h"
@@ -12,6 +13,7 @@ void invoke_write(Attributes& attributes) {
   const Command& command = find_command(attributes.call.context,
                                         attributes.number_up_to(UVERBS_ATTR_WRITE_CMD, UINT32_MAX));
   Call& call = attributes.call;
+  if (call.context.is_lost()) check_command_after_loss(call.context, command.opcode);
   call.core_in = attributes.input(UVERBS_ATTR_CORE_IN);
   call.core_out = attributes.output(UVERBS_ATTR_CORE_OUT);
   // This is how libibverbs finds out whether the method exists.

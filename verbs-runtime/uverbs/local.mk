@@ -6,6 +6,7 @@ runtime_sources += \
   verbs-runtime/uverbs/commands.h \
   verbs-runtime/uverbs/context.cpp verbs-runtime/uverbs/context.h \
   verbs-runtime/uverbs/device_commands.cpp \
+  verbs-runtime/uverbs/device_loss.cpp verbs-runtime/uverbs/device_loss.h \
   verbs-runtime/uverbs/device_methods.cpp \
   verbs-runtime/uverbs/driver.h \
   verbs-runtime/uverbs/holders.cpp verbs-runtime/uverbs/holders.h \

@@ -62,16 +62,18 @@ void require_standard(uint32_t mask) {
     refuse(EOPNOTSUPP, "attr_mask has {}, which the device lacks", qp_attribute_flags(absent));
 }
 
-void legacy_modify_qp(Call& call) {
-  const auto request = call.request<ib_uverbs_modify_qp>();
+void modify_qp_from(Call& call, const ib_uverbs_modify_qp& request) {
+  if (!asks_for_reset(request)) call.context.require_device();
   require_standard(request.attr_mask);
   modify_qp(*call.context.find<Qp>(request.qp_handle), request);
 }
 
+void legacy_modify_qp(Call& call) {
+  modify_qp_from(call, call.request<ib_uverbs_modify_qp>());
+}
+
 void ex_modify_qp(Call& call) {
-  const auto request = call.request<ib_uverbs_ex_modify_qp>();
-  require_standard(request.base.attr_mask);
-  modify_qp(*call.context.find<Qp>(request.base.qp_handle), request.base);
+  modify_qp_from(call, call.request<ib_uverbs_ex_modify_qp>().base);
   call.respond(ib_uverbs_ex_modify_qp_resp{
       .response_length = call.response_length<ib_uverbs_ex_modify_qp_resp>()});
 }
