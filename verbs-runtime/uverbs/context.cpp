@@ -11,7 +11,6 @@
 namespace runtime {
 
 Fd Context::open(Fabric& fabric, Device& device, const Driver& driver, FileTable& files, Abi abi) {
-  if (device.has_failed()) throw Refusal{EIO, device.why_failed()};
   const auto context = std::make_shared<Context>(fabric, device, driver, files, abi);
   Fd stand_in = context->doorbells->page().open_for_client();
   files.add_until_closed(stand_in, context);
@@ -25,7 +24,8 @@ Context::Context(Fabric& own_fabric, Device& own_device, const Driver& own_drive
       driver(own_driver),
       files(table),
       doorbells(driver.create_doorbells(fabric)),
-      abi_(abi) {
+      abi_(abi),
+      lost_(device.has_failed()) {
   static uint64_t contexts = 0;
   serial_ = ++contexts;
   device.users.insert(this);

@@ -24,7 +24,8 @@ class Context final : public File, private DeviceUser {
   void write(Caller& caller, uint64_t buffer, uint64_t count) override;
   void ioctl(Caller& caller, uint64_t argument) override;
 
-  // Its device has failed since it was opened. A reset does not bring it back.
+  // Its device has failed. A reset does not bring it back. The file still opens on such a device,
+  // or libibverbs would look for the node among the machine's own, in /dev/char.
   bool is_lost() const { return lost_; }
   void require_device() const {
     if (lost_) throw Refusal{EIO, device.why_failed()};
@@ -88,7 +89,7 @@ class Context final : public File, private DeviceUser {
   void lose_device(const Device& failed) override;
 
   Abi abi_;
-  bool lost_ = false;
+  bool lost_;
   uint64_t serial_;
   std::vector<Entry> handles_;
   std::set<uint32_t> vacant_;

@@ -13,12 +13,12 @@ void invoke_write(Attributes& attributes) {
   const Command& command = find_command(attributes.call.context,
                                         attributes.number_up_to(UVERBS_ATTR_WRITE_CMD, UINT32_MAX));
   Call& call = attributes.call;
-  if (call.context.is_lost()) check_command_after_loss(call.context, command.opcode);
   call.core_in = attributes.input(UVERBS_ATTR_CORE_IN);
   call.core_out = attributes.output(UVERBS_ATTR_CORE_OUT);
   // This is how libibverbs finds out whether the method exists.
   if (command.opcode == IB_USER_VERBS_CMD_QUERY_DEVICE && !attributes.has(UVERBS_ATTR_CORE_IN))
     refuse_routinely(ENOSPC, "INVOKE_WRITE has no CORE_IN");
+  if (call.context.is_lost()) check_command_after_loss(call.context, command.opcode);
   command.require_sizes(call.core_in.length, call.core_out.length);
   command.run(call);
   if (call.responded) attributes.mark_written(UVERBS_ATTR_CORE_OUT);
