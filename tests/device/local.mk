@@ -1,6 +1,7 @@
 include tests/device/cm/local.mk
 include tests/device/fuzz/local.mk
 include tests/device/reasons/local.mk
+include tests/device/topology/local.mk
 
 check_LIBRARIES += tests/device/librig.a
 tests_device_librig_a_SOURCES = \

@@ -32,7 +32,10 @@ enum EventType : uint32_t {
   kRejected = 8,
   kEstablished = 9,
   kDisconnected = 10,
+  kDeviceRemoval = 11,
   kMulticastJoin = 12,
+  kMulticastError = 13,
+  kAddrChange = 14,
   kTimewaitExit = 15,
 };
 

@@ -3,7 +3,7 @@ check_PROGRAMS += tests/device/cm/commands tests/device/cm/traffic
 tests_device_cm_commands_SOURCES = \
   tests/device/cm/addresses.cpp tests/device/cm/client.cpp tests/device/cm/client.h \
   tests/device/cm/connections.cpp tests/device/cm/datagrams.cpp tests/device/cm/events.cpp \
-  tests/device/cm/framing.cpp
+  tests/device/cm/framing.cpp tests/device/cm/rails.cpp
 tests_device_cm_commands_CXXFLAGS = $(CASES_CXXFLAGS)
 tests_device_cm_commands_LDADD = $(CASES_LIBS) -lpthread
 

@@ -1,7 +1,8 @@
 """rdma_cm, command by command.
 
 Cases named roce_* or ib_* need that link. Those named fabric_* rest on the device's loopback
-addresses, limits or timing. All but ib_* and fabric_* also hold on Linux 6.12 with Soft-RoCE.
+addresses, limits or timing, and rails_* on several ports: test_topology.py runs those. The others
+but ib_* also hold on Linux 6.12 with Soft-RoCE.
 """
 
 import pytest
@@ -13,13 +14,13 @@ from support.paths import BUILD
 PROGRAM = "tests/device/cm/commands"
 
 
-@pytest.mark.parametrize("case", cases(PROGRAM, exclude=["ib_*"], tool=None))
+@pytest.mark.parametrize("case", cases(PROGRAM, exclude=["ib_*", "rails_*"], tool=None))
 def test_on_roce(case):
     case.check()
 
 
-@pytest.mark.parametrize("case", cases(PROGRAM, exclude=["roce_*", "fabric_limits_*"], tool=None,
-                                       device_options=("--link=ib",)))
+@pytest.mark.parametrize("case", cases(PROGRAM, exclude=["roce_*", "fabric_limits_*", "rails_*"],
+                                       tool=None, device_options=("--link=ib",)))
 def test_on_infiniband(case):
     case.check()
 

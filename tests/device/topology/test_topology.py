@@ -1,0 +1,86 @@
+"""Several devices and ports, and what goes wrong with them."""
+
+import re
+
+import pytest
+
+from support.cases import cases
+from support.fabric import (free_tcp_port, rdma_cm_listener, run_on_device, run_pair, tcp_listener,
+                            valgrind)
+
+VERBS = "tests/device/topology/cases"
+RDMA_CM = "tests/device/cm/commands"
+LINKS = ("roce", "ib")
+
+
+def shape(link):
+    return ("--devices=2", "--ports=2", f"--link={link}")
+
+
+def on_both_links(program, prefix=""):
+    """A case whose name goes on with a link's name needs that link."""
+    return [pytest.param(*case.values, id=f"{case.id}-{link}", marks=case.marks)
+            for link, other in (LINKS, reversed(LINKS))
+            for case in cases(program, f"{prefix}*", exclude=[f"{prefix}{other}_*", "one_port_*"],
+                              tool=None, device_options=shape(link), timeout=30)]
+
+
+@pytest.mark.parametrize("case", [
+    *on_both_links(VERBS),
+    *cases(VERBS, "one_port_*", tool=None),
+    *cases(VERBS, "a_failed_device_*", abi="write", tool=None, device_options=shape("roce"))])
+def test_verbs(case):
+    case.check()
+
+
+@pytest.mark.parametrize("case", on_both_links(RDMA_CM, "rails_"))
+def test_rdma_cm(case):
+    case.check()
+
+
+def test_ibv_devinfo_shows_every_port():
+    done = run_on_device(["ibv_devinfo"], device_options=["--devices=3", "--ports=2", "--link=ib",
+                                                          "--inject=port-down mlx4_1/2"])
+    assert sorted(re.findall(r"hca_id:\s+(\S+)", done.stdout)) == ["mlx4_0", "mlx4_1", "mlx4_2"]
+    ports = re.findall(r"state:\s+PORT_(\w+)(?s:.*?)port_lid:\s+(\d+)", done.stdout)
+    assert {int(lid): state for state, lid in ports} == {
+        1: "ACTIVE", 2: "ACTIVE", 3: "ACTIVE", 4: "DOWN", 5: "ACTIVE", 6: "ACTIVE"}, done
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("program", ["ibv_rc_pingpong", "ibv_ud_pingpong"])
+def test_pingpong_between_the_second_ports_of_two_devices(program, link):
+    port = free_tcp_port()
+    command = [program, "-p", port, "-n", "5", "-e", "-c", "-i", "2",
+               *(["-g", "0"] if link == "roce" else [])]
+    for side in run_pair([*command, "-d", "mlx4_1"], [*command, "-d", "mlx4_0", "127.0.0.1"],
+                         ready=tcp_listener(port), device_options=shape(link), timeout=60):
+        assert side.returncode == 0 and "5 iters in" in side.stdout, side
+
+
+@pytest.mark.parametrize("link, tool", [("roce", "uverbscheck"), ("ib", None)])
+def test_rping_between_two_devices(link, tool):
+    server, client = run_pair([*valgrind(tool=tool), "rping", "-s", "-C", "3", "-V"],
+                              ["rping", "-c", "-I", "127.1.0.2", "-a", "127.1.1.2", "-C", "3", "-Vv"],
+                              ready=rdma_cm_listener(), device_options=shape(link), timeout=60)
+    assert server.returncode == client.returncode == 0 and "rdma-ping-2: " in client.stdout, client
+    if tool:
+        assert re.search(r"[1-9]\d* decoded, 0 not decoded", server.stderr), server
+        assert server.errors == [], server
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_mckey_between_two_devices(link):
+    done = run_on_device(["bash", "-ec", """
+        exec 3< <(stdbuf -oL mckey -m 239.9.0.1 -b 127.1.1.2)
+        while read -r -u3 line && [[ $line != *joined* ]]; do :; done
+        mckey -m 239.9.0.1 -b 127.1.0.2 -s
+        cat <&3
+    """], device_options=shape(link), timeout=60)
+    assert done.stdout.count("return status 0") == 2, done
+
+
+def test_explain_names_the_port_that_is_down():
+    done = run_on_device(["rping", "-c", "-I", "127.0.0.1", "-a", "127.1.1.2"], device_options=[
+        *shape("roce"), "--explain", "--inject=port-down mlx4_1/2"])
+    assert "ADDR_ERROR with status -110\n  The port mlx4_1/2 is down" in done.stderr, done
