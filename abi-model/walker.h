@@ -40,7 +40,7 @@ Driver driver_named(const char* name);
 // What the start of a context settled. The host keeps it with the file; the model fills it.
 struct ContextFacts {
   uint8_t present;  // a bit for each value
-  uint64_t values[4];
+  uint64_t values[3];
 };
 
 struct Call {

@@ -88,16 +88,13 @@ enum class Var : uint8_t {
   SubjectQpType,
   BoundFamily,
   OverIwarp,
-  // These last as long as the context, in ContextFacts. The last three are a driver's to set in
+  // These last as long as the context, in ContextFacts. The last two are a driver's to set in
   // its AllocContext data. None is given in a context that began out of the host's sight.
   CoreSupport,
-  ContextRequest,
   ContextAnswer,
   ContextVersion,
   // These live for one command.
   Driver,  // the call's enum rdma_driver_id
-  DriverType,
-  DriverFlags,
   SizedResponse,
   IndirectionTable,
   SourceQpn,

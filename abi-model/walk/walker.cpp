@@ -17,8 +17,7 @@ bool answered_despite(const Context& context, int error) {
   return bad_wr >= 1 && bad_wr <= count;
 }
 
-constexpr Var kContextVars[] = {Var::CoreSupport, Var::ContextRequest, Var::ContextAnswer,
-                                Var::ContextVersion};
+constexpr Var kContextVars[] = {Var::CoreSupport, Var::ContextAnswer, Var::ContextVersion};
 static_assert(sizeof kContextVars / sizeof(Var) == sizeof(ContextFacts::values) / sizeof(uint64_t));
 
 void recall_context(Context& context, const ContextFacts& facts) {
