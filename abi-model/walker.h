@@ -37,8 +37,16 @@ enum class Driver : uint32_t {
 // From the basename of sysfs' device/driver link, or the kind of a software device ("rxe").
 Driver driver_named(const char* name);
 
+enum class Var : uint8_t;
+
 // What the start of a context settled. The host keeps it with the file; the model fills it.
 struct ContextFacts {
+  // For the Vars that last as long as the context. One that is not given is 0.
+  bool given(Var var) const;
+  uint64_t get(Var var) const;
+  void set(Var var, uint64_t value);
+  bool operator==(const ContextFacts&) const = default;
+
   uint8_t present;  // a bit for each value
   uint64_t values[3];
 };

@@ -20,27 +20,40 @@ bool answered_despite(const Context& context, int error) {
 constexpr Var kContextVars[] = {Var::CoreSupport, Var::ContextAnswer, Var::ContextVersion};
 static_assert(sizeof kContextVars / sizeof(Var) == sizeof(ContextFacts::values) / sizeof(uint64_t));
 
+size_t position_in_context(Var var) {
+  size_t position = 0;
+  while (kContextVars[position] != var) ++position;
+  return position;
+}
+
 void recall_context(Context& context, const ContextFacts& facts) {
-  for (size_t i = 0; const Var var : kContextVars) {
-    if ((facts.present >> i & 1) != 0) context.set(var, facts.values[i]);
-    ++i;
+  for (const Var var : kContextVars) {
+    if (facts.given(var)) context.set(var, facts.get(var));
   }
 }
 
 void report_context(const Context& context) {
-  const ContextFacts& before = context.state.call.context;
   ContextFacts now{};
-  bool differs = false;
-  for (size_t i = 0; const Var var : kContextVars) {
-    if (context.given(var)) now.present |= 1U << i;
-    now.values[i] = context.get(var);
-    differs |= now.values[i] != before.values[i];
-    ++i;
+  for (const Var var : kContextVars) {
+    if (context.given(var)) now.set(var, context.get(var));
   }
-  if (differs || now.present != before.present) context.observer.context_described(now);
+  if (now != context.state.call.context) context.observer.context_described(now);
 }
 
 }  // namespace
+
+bool ContextFacts::given(Var var) const {
+  return (present >> position_in_context(var) & 1) != 0;
+}
+
+uint64_t ContextFacts::get(Var var) const {
+  return values[position_in_context(var)];
+}
+
+void ContextFacts::set(Var var, uint64_t value) {
+  present |= 1U << position_in_context(var);
+  values[position_in_context(var)] = value;
+}
 
 void walk_request(const Call& call, Host& host, Observer& observer, Pending& pending) {
   const Call copy = call;  // it may be pending.call

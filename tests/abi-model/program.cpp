@@ -47,9 +47,7 @@ Program& Program::on(Driver driver) {
 }
 
 Program& Program::in_context(Var var, uint64_t value) {
-  const int index = static_cast<int>(var) - static_cast<int>(Var::CoreSupport);
-  call.context.present |= 1U << index;
-  call.context.values[index] = value;
+  call.context.set(var, value);
   return *this;
 }
 

@@ -5,16 +5,9 @@
 #include "abi-model/declare/condition.h"
 
 namespace uverbscheck {
-namespace {
 
 using abi_model::Driver;
 using abi_model::Var;
-
-ULong context_value(const File& file, Var var) {
-  return file.context.values[static_cast<int>(var) - static_cast<int>(Var::CoreSupport)];
-}
-
-}  // namespace
 
 DriverTraits traits_of(Driver driver) {
   using enum Driver;
@@ -51,8 +44,8 @@ DriverTraits traits_of(Driver driver) {
 bool is_null_key(const File& file, UInt lkey) {
   // MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_DUMP_FILL_MKEY
   constexpr ULong has_null_key = 1 << 1;
-  return file.driver == Driver::Mlx5 && context_value(file, Var::ContextVersion) & has_null_key &&
-         context_value(file, Var::ContextAnswer) == lkey;
+  return file.driver == Driver::Mlx5 && file.context.get(Var::ContextVersion) & has_null_key &&
+         file.context.get(Var::ContextAnswer) == lkey;
 }
 
 bool ignores_inline_flag(Driver driver, UInt qp_type) {
