@@ -62,7 +62,7 @@ void CheckedCommand::finish(int error) {
   ModelHost host(call_.file);
   if (clo.trace) trace_response(call_.command, pending_, error, host);
   if (Qp* qp = qp_being_changed()) qp->is_being_changed = false;
-  File* file = file_if_open();
+  File* file = call_.file_if_open();
   if (has_undecoded_driver_data_) count_undecoded_driver_data(pending_.call.driver, file);
   // The kernel has checked the ioctl's word for the driver, which beats a guess from sysfs.
   if (!error && file &&
@@ -90,11 +90,6 @@ Qp* CheckedCommand::qp_being_changed() const {
       call_.command.effect == abi_model::Effect::ModifiesQp ? pending_.subject : pending_.destroyed;
   return object.present && object.kind == ObjectKind::Qp ? find_live<Qp>(call_.file, object.handle)
                                                          : nullptr;
-}
-
-File* CheckedCommand::file_if_open() const {
-  File* file = known_file_behind(call_.fd);
-  return file && file->id == call_.file ? file : nullptr;
 }
 
 void CheckedCommand::command(const abi_model::CommandSeen& command) {
@@ -155,7 +150,7 @@ void CheckedCommand::key_imported(uint32_t lkey) {
 }
 
 void CheckedCommand::context_described(const abi_model::ContextFacts& facts) {
-  if (File* file = file_if_open()) file->context = facts;
+  if (File* file = call_.file_if_open()) file->context = facts;
 }
 
 void CheckedCommand::event_taken(uint64_t uid, uint32_t type) {

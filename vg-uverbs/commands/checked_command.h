@@ -41,7 +41,6 @@ class CheckedCommand final : public Linked<CheckedCommand>, abi_model::Observer 
   void event_taken(uint64_t uid, uint32_t type) override;
 
   Qp* qp_being_changed() const;
-  File* file_if_open() const;
 
   CommandCall call_;
   Range request_;

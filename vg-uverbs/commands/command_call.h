@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vg-uverbs/base/text.h"
+#include "vg-uverbs/known/descriptors.h"
 #include "vg-uverbs/known/objects.h"
 
 namespace uverbscheck {
@@ -18,6 +19,12 @@ struct CommandCall {
   Object* object_meant(ObjectKind kind, UInt handle) const {
     Object* object = find_object(file, kind, handle);
     return object && object->serial <= latest_serial_at_begin ? object : nullptr;
+  }
+
+  // They may also have closed the descriptor.
+  File* file_if_open() const {
+    File* open = known_file_behind(fd);
+    return open && open->id == file ? open : nullptr;
   }
 
   ThreadId tid;

@@ -16,8 +16,8 @@ Object* live_object_meant(const CommandCall& call, ObjectKind kind, UInt handle)
 
 // Keys can also come from importing an MR, and from mlx5's firmware.
 void note_origin_of_keys(const CommandCall& call) {
-  File* file = known_file_behind(call.fd);
-  if (!file || file->id != call.file) return;
+  File* file = call.file_if_open();
+  if (!file) return;
   if (call.command.effect == Effect::StartsContext) {
     file->all_keys_known = traits_of(file->driver).registers_all_keys;
   } else if (!call.command.decoded || call.command.effect == Effect::ImportsKey) {
