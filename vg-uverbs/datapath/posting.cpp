@@ -86,7 +86,7 @@ bool post_send(ThreadId tid, const ibv_qp* qp, const ibv_send_wr* first) {
     request->send_flags = flags;
     request->remote_address = wr.wr.rdma.remote_addr;
     request->rkey = transfer == WorkRequest::Atomic ? wr.wr.atomic.rkey : wr.wr.rdma.rkey;
-    if (posted.is_datagram()) request->address_handle = reinterpret_cast<Addr>(wr.wr.ud.ah);
+    if (posted.object->is_datagram()) request->address_handle = reinterpret_cast<Addr>(wr.wr.ud.ah);
     submit_send(call, post, *posted.object, request);
   });
   return may_lack_room(*posted.file, *posted.object);

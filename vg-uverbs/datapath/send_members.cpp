@@ -71,7 +71,7 @@ void check_send_members(const VerbsCall& call, const PostedQp& qp, Addr at, cons
   if (qp.type == IBV_QPT_XRC_SEND && !is_local) {
     call.check(at, {SEND(qp_type.xrc.remote_srqn)}, "the QP's type is IBV_QPT_XRC_SEND");
   }
-  if (qp.is_datagram()) {
+  if (qp.object->is_datagram()) {
     call.check(at, {SEND(wr.ud.ah), SEND(wr.ud.remote_qpn), SEND(wr.ud.remote_qkey)},
                qp.object->is_srd ? "the QP's type is SRD" : "the QP's type is IBV_QPT_UD");
   } else if (qp.type != IBV_QPT_RAW_PACKET) {

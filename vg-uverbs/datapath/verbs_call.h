@@ -84,7 +84,6 @@ struct PostedQp {
 
   explicit PostedQp(const ibv_qp* qp);
   explicit operator bool() const { return object; }
-  bool is_datagram() const { return type == IBV_QPT_UD || object->is_srd; }
 };
 
 }  // namespace uverbscheck
