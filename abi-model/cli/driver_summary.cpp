@@ -1,6 +1,6 @@
 #include "abi-model/cli/driver_summary.h"
 
-#include <algorithm>
+#include <iterator>
 
 #include "abi-model/cli/declarations.h"
 #include "abi-model/commands/catalog.h"
@@ -26,7 +26,7 @@ void add_calls(DriverSummary& summary) {
   for (size_t i = 0; i < std::size(kCallNames); ++i) {
     const auto call = static_cast<DriverCall>(i + 1);
     bool has_data = false;
-    bool decoded = std::ranges::find(driver.without_data, call) != driver.without_data.end();
+    bool decoded = driver.is_without_data(call);
     for (const DriverData& data : driver.data) {
       if (data.call != call) continue;
       has_data |= !data.request.empty() || !data.response.empty();

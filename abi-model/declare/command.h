@@ -169,6 +169,13 @@ class List {
 
 // A call that is neither in `data` nor in `without_data` stays undecoded.
 struct DriverModel {
+  constexpr bool is_without_data(DriverCall call) const {
+    for (const DriverCall listed : without_data) {
+      if (listed == call) return true;
+    }
+    return call == DriverCall::None;
+  }
+
   Driver id;
   const char* name;  // RDMA_DRIVER_NAME, and the first part of its fields' names
   // The drivers of the device that sysfs gives as its parent. The ioctl needs none of them.

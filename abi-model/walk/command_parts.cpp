@@ -35,11 +35,9 @@ bool reaches_driver(const Pending& state) {
 const DriverModel* modelled_driver(const Pending& state) {
   const DriverModel* driver = find_driver(state.call.driver);
   if (driver == nullptr || state.command == nullptr) return nullptr;
-  if (state.driver_data != nullptr || state.command->driver_call == DriverCall::None) return driver;
-  for (const DriverCall call : driver->without_data) {
-    if (call == state.command->driver_call) return driver;
-  }
-  return nullptr;
+  const bool is_modelled =
+      state.driver_data != nullptr || driver->is_without_data(state.command->driver_call);
+  return is_modelled ? driver : nullptr;
 }
 
 // Those that older kernels have too.
