@@ -99,7 +99,7 @@ void note_completions(ThreadId tid, const char* function, const ibv_cq* cq,
   const VerbsCall call{tid, function, file_of_context(head.context)};
   const Cq* known =
       call.file && has_nameless_queues() ? find_live<Cq>(call.file->id, head.handle) : nullptr;
-  const PolledCq polled{head.handle, known && known->nameless_queues > 0 ? known : nullptr};
+  const PolledCq polled{head.handle, known && next_nameless(*known) ? known : nullptr};
   InvalidMembers invalid(tid);
   ibv_wc completion;
   for (UInt i = 0; call.file && i < count && read_program(completions + i, completion); ++i) {

@@ -25,13 +25,11 @@ void release(WorkQueue& queue, Object::Ending ending) {
 void add_nameless(Object& owner, const Dependency<ObjectKind::Cq>& cq) {
   g_nameless_by_cq.add({owner.file, cq.handle()}, &owner);
   ++g_nameless_count;
-  if (Object* known = cq.get()) ++known->as<Cq>()->nameless_queues;
 }
 
 void remove_nameless(const Object& owner, const Dependency<ObjectKind::Cq>& cq) {
   g_nameless_by_cq.remove({owner.file, cq.handle()}, &owner);
   --g_nameless_count;
-  if (Object* known = cq.get()) --known->as<Cq>()->nameless_queues;
 }
 
 // Most providers take a QP's completions out of the CQ when it is reset or destroyed.

@@ -14,8 +14,6 @@ struct Cq final : Object {
   // The completions that are sure to come, and that the program has not looked for.
   UInt due = 0;
   bool has_overrun = false;
-  // How many queues complete receives here without a qp_num that names them.
-  UInt nameless_queues = 0;
 };
 
 struct Srq final : Object {
