@@ -52,7 +52,9 @@ void CheckedCommand::begin(ThreadId tid, int fd, const File& file, abi_model::Ro
   }
   abi_model::walk_request(call, host, *this, pending_);
   if (Qp* qp = qp_being_changed()) qp->is_being_changed = true;
-  if (open_ended_.size && !overlaps_input(call, host, open_ended_)) marks_.mark(open_ended_);
+  if (MarkedOutput::needs_marks(open_ended_) && !overlaps_input(call, host, open_ended_)) {
+    marks_.mark(open_ended_);
+  }
 }
 
 // Counting here rather than in begin() keeps a restarted call from counting twice.

@@ -30,8 +30,11 @@ bool holds_marks(Range word) {
 
 }  // namespace
 
+bool MarkedOutput::needs_marks(Range buffer) {
+  return buffer.end() > buffer.start && first_undefined_run(buffer).size;
+}
+
 void MarkedOutput::mark(Range buffer) {
-  if (buffer.end() < buffer.start || !first_undefined_run(buffer).size) return;
   buffer_ = buffer;
   before_ = static_cast<UChar*>(VG_(malloc)("uverbs.marks", buffer.size));
   // Where a mark could not be stored, the old value would pass for the kernel's work.

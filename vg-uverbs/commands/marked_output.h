@@ -11,6 +11,8 @@ namespace uverbscheck {
 
 class MarkedOutput {
  public:
+  static bool needs_marks(Range buffer);
+  // Only for a buffer that needs them.
   void mark(Range buffer);
   // Defines what was written. Does nothing unless there are marks.
   void settle();
