@@ -47,10 +47,9 @@ List<Member> members_in_every_kernel(const Layout& layout) {
   return List<Member>(layout.members.begin(), count);
 }
 
-Output driver_response(const Context& context) {
+Output driver_response(const Context& context, const DriverModel* driver) {
   const Pending& state = context.state;
   if (state.driver_response.length == 0) return {};
-  const DriverModel* driver = modelled_driver(state);
   Buffer buffer{.parent = &kResponseScope, .prefix = "driver_data", .bytes = state.driver_response};
   if (driver == nullptr) return reaches_driver(state) ? Output{buffer, Extent::Filled} : Output{};
   const DriverData* data = state.driver_data;
@@ -138,7 +137,8 @@ void check_driver_data(Context& context, Input request) {
   Pending& state = context.state;
   if (request.bytes.length == 0 && state.driver_response.length == 0) return;
   state.driver_data = find_driver_data(context);
-  if (const DriverModel* driver = modelled_driver(state)) {
+  const DriverModel* driver = modelled_driver(state);
+  if (driver != nullptr) {
     if (request.bytes.length != 0) check_driver_request(context, *driver, request);
   } else {
     // Without a command, nothing is known to reach the driver.
@@ -147,9 +147,9 @@ void check_driver_data(Context& context, Input request) {
     }
     check_unparsed(context, "driver_data", request.bytes, Use::Undecoded, request.place);
   }
-  const Output response = driver_response(context);
+  const Output response = driver_response(context, driver);
   check_output(context, response.buffer, response.extent);
-  if (modelled_driver(state) != nullptr && reaches_driver(state)) offer_open_end(context, response);
+  if (driver != nullptr && reaches_driver(state)) offer_open_end(context, response);
 }
 
 void report_core_response(Context& context) {
@@ -159,7 +159,8 @@ void report_core_response(Context& context) {
 }
 
 void report_driver_response(Context& context) {
-  Output response = driver_response(context);
+  if (context.state.driver_response.length == 0) return;
+  Output response = driver_response(context, modelled_driver(context.state));
   response.buffer.bytes.length = report_written(context, response.buffer, response.extent);
   capture(context, response.buffer);
 }
