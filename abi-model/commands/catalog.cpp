@@ -22,10 +22,8 @@ const Command* find(Form form, uint64_t opcode, uint16_t object = 0,
   static const Command* recent[64];
   const Command*& guess = recent[(opcode + 8 * uint64_t{object} + static_cast<int>(form)) % 64];
   if (guess != nullptr && fits(*guess)) return guess;
-  const Command* found = nullptr;
-  for_each_command([&](const Command& command) {
-    if (found == nullptr && fits(command)) found = guess = &command;
-  });
+  const Command* found = first_command(fits);
+  if (found != nullptr) guess = found;
   return found;
 }
 

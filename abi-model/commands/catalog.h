@@ -19,16 +19,29 @@ extern const Layout kWriteHeader, kExtendedHeader, kIoctlHeader, kIoctlAttribute
 List<const List<Command>*> core_tables();
 List<const DriverModel*> driver_models();
 
-// The core's, and the drivers' own methods.
+// Among the core's, and then the drivers' own methods. Null if none fits.
+template <typename Fits>
+const Command* first_command(Fits fits) {
+  for (const List<Command>* table : core_tables()) {
+    for (const Command& command : *table) {
+      if (fits(command)) return &command;
+    }
+  }
+  for (const DriverModel* driver : driver_models()) {
+    if (driver->methods == nullptr) continue;
+    for (const Command& command : *driver->methods) {
+      if (fits(command)) return &command;
+    }
+  }
+  return nullptr;
+}
+
 template <typename Visit>
 void for_each_command(Visit visit) {
-  const auto visit_all = [&](const List<Command>& table) {
-    for (const Command& command : table) visit(command);
-  };
-  for (const List<Command>* table : core_tables()) visit_all(*table);
-  for (const DriverModel* driver : driver_models()) {
-    if (driver->methods != nullptr) visit_all(*driver->methods);
-  }
+  first_command([&](const Command& command) {
+    visit(command);
+    return false;
+  });
 }
 
 // Each gives null for what the model does not know.
