@@ -17,9 +17,9 @@ tool: $(pkglibexec_PROGRAMS) $(toolfiles_DATA) stock-valgrind-links
 valgrind_cppflags = $(AM_CPPFLAGS) -isystem $(VALGRIND_INCLUDEDIR) -isystem valgrind-source \
   -DVGA_$(VALGRIND_ARCH)=1 -DVGO_$(VALGRIND_OS)=1 -DVGP_$(VALGRIND_ARCH)_$(VALGRIND_OS)=1 \
   -DVGPV_$(VALGRIND_ARCH)_$(VALGRIND_OS)_vanilla=1 -U_FORTIFY_SOURCE
-valgrind_flags = -O2 -g -fno-strict-aliasing -fno-stack-protector -fcf-protection=none
+valgrind_flags = -O2 -fno-strict-aliasing -fno-stack-protector -fcf-protection=none
 no_cxx_runtime = -fno-exceptions -fno-rtti -fno-threadsafe-statics
-preload_flags = $(valgrind_flags) -fpic -fno-omit-frame-pointer -fno-builtin
+preload_flags = $(valgrind_flags) -g -fpic -fno-omit-frame-pointer -fno-builtin
 
 # There is no C library here for hardening or sanitisers to call, and the preload relies on tail
 # calls. So these objects take Valgrind's flags in place of the user's.
