@@ -77,7 +77,8 @@ CASE(malformed_send_entries) {
                  {kSize, 0x3f, IBV_WC_LOC_QP_OP_ERR},
                  {kSize, 0x40, IBV_WC_LOC_QP_OP_ERR},
                  {kFirstLength, 0xff, IBV_WC_LOC_QP_OP_ERR},  // Inline, and far too long.
-                 {kFirstLength, 0x7f, IBV_WC_LOC_PROT_ERR},
+                 {kFirstLength, 0x7f, IBV_WC_LOC_LEN_ERR},
+                 {kFirstLength, 0x1f, IBV_WC_LOC_PROT_ERR},
                  {kFirstLength + 3, 0, IBV_WC_LOC_LEN_ERR}};
   const Culprit rig;
   for (const auto& fault : kFaults) {

@@ -118,9 +118,113 @@ CASE(atomics_must_be_aligned_and_whole) {
   const Rig rig(IBV_QPT_RC);
   rig.run(rig.request(IBV_WR_ATOMIC_FETCH_AND_ADD).operands(1).at(rig.target, 4),
           IBV_WC_REM_INV_REQ_ERR);
-  rig.reconnect();
-  rig.run(rig.request(IBV_WR_ATOMIC_FETCH_AND_ADD, 4).operands(1), IBV_WC_LOC_LEN_ERR);
+  for (const size_t length : {4, 9, 16}) {
+    rig.reconnect();
+    rig.run(rig.request(IBV_WR_ATOMIC_FETCH_AND_ADD, length).operands(1), IBV_WC_LOC_LEN_ERR);
+  }
   CHECK(rig.target.untouched());
+}
+
+CASE(the_key_for_an_answer_is_checked_when_the_answer_comes) {
+  const Rig rig(IBV_QPT_RC);
+  const ibv_sge bad = {rig.source.address(), 8, 0x7654300};
+  for (const ibv_wr_opcode opcode : {IBV_WR_RDMA_READ, IBV_WR_ATOMIC_FETCH_AND_ADD}) {
+    rig.run(Request(opcode, bad).at(rig.target.address(), bad.lkey), IBV_WC_REM_ACCESS_ERR);
+    rig.reconnect();
+  }
+  rig.run(Request(IBV_WR_ATOMIC_CMP_AND_SWP, bad).at(rig.target, 4), IBV_WC_REM_INV_REQ_ERR);
+  rig.reconnect();
+  rig.run(Request(IBV_WR_ATOMIC_CMP_AND_SWP, bad).at(rig.target).operands(0, 3),
+          IBV_WC_LOC_PROT_ERR);
+  CHECK(rig.target.word() == 3 && state_of(rig.b) == IBV_QPS_RTS);
+}
+
+CASE(the_key_for_data_is_checked_before_it_is_sent) {
+  const Rig rig(IBV_QPT_RC);
+  rig.run(Request(IBV_WR_RDMA_WRITE, {rig.source.address(), 8, 0x7654300}).at(0, 0),
+          IBV_WC_LOC_PROT_ERR);
+  CHECK_EQ(state_of(rig.b), IBV_QPS_RTS);
+}
+
+// Only the last packet shows that there is immediate data, and the first is refused.
+CASE(a_refused_write_of_several_packets_takes_no_receive) {
+  const Rig rig(IBV_QPT_RC);
+  post_receive(rig.b, nullptr, 0);
+  rig.run(rig.request(IBV_WR_RDMA_WRITE_WITH_IMM, 1025).at(0, 0), IBV_WC_REM_ACCESS_ERR);
+  take_event(rig.context, IBV_EVENT_QP_ACCESS_ERR, rig.b);
+  take(rig.receive_cq, IBV_WC_WR_FLUSH_ERR);
+}
+
+CASE(a_refused_write_with_no_receive_raises_an_event) {
+  const Rig rig(IBV_QPT_RC);
+  rig.run(rig.request(IBV_WR_RDMA_WRITE_WITH_IMM).at(0, 0), IBV_WC_REM_ACCESS_ERR);
+  take_event(rig.context, IBV_EVENT_QP_ACCESS_ERR, rig.b);
+}
+
+CASE(a_refused_uc_write_leaves_its_receive) {
+  const Rig rig(IBV_QPT_UC);
+  post_receive(rig.b, nullptr, 0, 1);
+  rig.run(rig.request(IBV_WR_RDMA_WRITE_WITH_IMM).at(0, 0));
+  CHECK(is_empty(rig.receive_cq) && !rig.has_event());
+  rig.run(rig.request(IBV_WR_RDMA_WRITE_WITH_IMM));
+  CHECK_EQ(take(rig.receive_cq).wr_id, 1);
+}
+
+CASE(mtus_that_differ_carry_only_single_packets) {
+  Rig rig;
+  rig.open(rig.init_attr());
+  const auto connect_unevenly = [&] {
+    rig.adjust = [](ibv_qp_attr&) {};
+    rig.reconnect();
+    rig.move(rig.a, IBV_QPS_RESET);
+    rig.adjust = [](ibv_qp_attr& attr) { attr.path_mtu = IBV_MTU_256; };
+    rig.bring_up(rig.a, rig.b->qp_num);
+  };
+  for (const auto& [opcode, status] : {std::pair{IBV_WR_RDMA_WRITE, IBV_WC_REM_INV_REQ_ERR},
+                                       {IBV_WR_RDMA_READ, IBV_WC_LOC_LEN_ERR}}) {
+    connect_unevenly();
+    rig.run(rig.request(opcode, 256));
+    rig.run(rig.request(opcode, 257), status);
+  }
+}
+
+CASE(an_acknowledgement_needs_the_way_back) {
+  Rig rig;
+  rig.adjust = short_timeout;
+  rig.open(rig.init_attr());
+  if (is_roce(rig.context)) return;  // which refuses an address that leads nowhere
+  rig.move(rig.b, IBV_QPS_RESET);
+  rig.adjust = [](ibv_qp_attr& attr) { attr.ah_attr.dlid = 77; };
+  rig.bring_up(rig.b, rig.a->qp_num);
+  post_receive(rig.b, rig.target.entry(8), 1);
+  post_receive(rig.b, rig.target.entry(8), 2);
+  rig.run(rig.request(IBV_WR_SEND), IBV_WC_RETRY_EXC_ERR);
+  CHECK_EQ(take(rig.receive_cq).wr_id, 1);
+  CHECK(rig.target.holds(8) && is_empty(rig.receive_cq));
+}
+
+CASE(a_psn_that_the_peer_has_had_is_taken_for_a_duplicate) {
+  const Rig rig(IBV_QPT_RC);
+  rig.check_traffic();
+  rig.move(rig.a, IBV_QPS_RESET);
+  rig.bring_up(rig.a, rig.b->qp_num);
+  rig.run(rig.request(IBV_WR_RDMA_WRITE, 200));
+  CHECK(rig.target.holds(100));
+  rig.check_traffic();
+}
+
+CASE(draining_waits_for_a_request_that_has_begun) {
+  const Rig rig(IBV_QPT_RC);
+  rig.request(IBV_WR_SEND).id(1).post(rig.a);
+  ibv_qp_attr drain = {IBV_QPS_SQD};
+  drain.en_sqd_async_notify = 1;
+  CHECK_EQ(ibv_modify_qp(rig.a, &drain, IBV_QP_STATE | IBV_QP_EN_SQD_ASYNC_NOTIFY), 0);
+  rig.request(IBV_WR_RDMA_WRITE).id(2).post(rig.a);
+  CHECK(!rig.has_event() && attributes_of(rig.a).sq_draining);
+  post_receive(rig.b, rig.target.entry(8));
+  take_event(rig.context, IBV_EVENT_SQ_DRAINED, rig.a);
+  CHECK_EQ(take(rig.cq).wr_id, 1);
+  CHECK(is_empty(rig.cq) && !attributes_of(rig.a).sq_draining);
 }
 
 CASE(reads_need_responder_resources) {

@@ -27,10 +27,18 @@ struct Prober : Rig {
     post_receive(b, nullptr, 0);
     run(probe, status);
   }
-  void allowed(uint64_t address, uint32_t rkey) const { attempt(address, rkey, IBV_WC_SUCCESS); }
+  void allowed(uint64_t address, uint32_t rkey) const {
+    attempt(address, rkey, IBV_WC_SUCCESS);
+    if (operation.opcode == IBV_WR_RDMA_WRITE_WITH_IMM) take(receive_cq);
+  }
   void denied(uint64_t address, uint32_t rkey) const {
     attempt(address, rkey, IBV_WC_REM_ACCESS_ERR);
-    take_event(context, IBV_EVENT_QP_ACCESS_ERR, b);
+    if (operation.opcode == IBV_WR_RDMA_WRITE_WITH_IMM) {
+      take(receive_cq, IBV_WC_LOC_ACCESS_ERR);
+      CHECK(!has_event());
+    } else {
+      take_event(context, IBV_EVENT_QP_ACCESS_ERR, b);
+    }
     CHECK(state_of(a) == IBV_QPS_ERR && state_of(b) == IBV_QPS_ERR);
     reconnect();
   }
@@ -309,17 +317,38 @@ CASE(send_with_invalidate) {
   rig.denied(rig.target.address(), key);
 }
 
+// The receive fails. There is no NAK, so the sender's retries run out.
+void refuse_remote_invalidation(Prober& rig, uint32_t key) {
+  rig.adjust = [](ibv_qp_attr& attr) { attr.timeout = 1; };
+  rig.reconnect();
+  post_receive(rig.b, rig.target.entry(8), 1);
+  post_receive(rig.b, rig.target.entry(8), 2);
+  rig.run(rig.request(IBV_WR_SEND_WITH_INV).immediate(key), IBV_WC_RETRY_EXC_ERR);
+  CHECK_EQ(take(rig.receive_cq, IBV_WC_MW_BIND_ERR).wr_id, 1);
+  CHECK_EQ(take(rig.receive_cq, IBV_WC_WR_FLUSH_ERR).wr_id, 2);
+  CHECK(state_of(rig.b) == IBV_QPS_ERR && !rig.has_event());
+  rig.reconnect();
+}
+
 CASE(regions_and_type_1_windows_cannot_be_invalidated) {
-  const Prober rig(kWrite);
+  Prober rig(kWrite);
   const uint32_t window = bind(rig, allocate_window(rig, IBV_MW_TYPE_1), all_of(rig.target));
   for (const uint32_t key : {window, rig.target.mr->rkey}) {
     rig.run(Request(IBV_WR_LOCAL_INV).immediate(key), IBV_WC_MW_BIND_ERR);
-    rig.reconnect();
-    post_receive(rig.b, rig.target.entry(8));
-    rig.run(rig.request(IBV_WR_SEND_WITH_INV).immediate(key), IBV_WC_REM_ACCESS_ERR);
-    rig.reconnect();
+    refuse_remote_invalidation(rig, key);
     rig.allowed(rig.target.address(), key);
   }
+  refuse_remote_invalidation(rig, 0x7654300);
+}
+
+CASE(a_type_2_window_is_invalidated_only_through_its_qp) {
+  Prober rig(kWrite);
+  const uint32_t key = bind(rig, allocate_window(rig, IBV_MW_TYPE_2), all_of(rig.target));
+  rig.run(Request(IBV_WR_LOCAL_INV).immediate(key), IBV_WC_MW_BIND_ERR);
+  std::swap(rig.a, rig.b);
+  refuse_remote_invalidation(rig, key);
+  std::swap(rig.a, rig.b);
+  rig.allowed(rig.target.address(), key);
 }
 
 CASE(zero_based_window) {

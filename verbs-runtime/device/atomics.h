@@ -2,12 +2,17 @@
 // Compare-and-swap and fetch-and-add.
 #pragma once
 
-#include "verbs-runtime/device/work.h"
+#include "verbs-runtime/device/packets.h"
 
 namespace runtime {
 
-// Atomic among the device's own operations, as IBV_ATOMIC_HCA promises. The target is the source of
-// the answer, and so kSource is the responder's fault.
-Fault run_atomic(const WorkRequest& request, const Span& target, uint64_t& original);
+// A bit for each undefined byte, in the order of the target's word.
+uint8_t undefined_in_operand(const WorkRequest& request);
+
+// Atomic among the device's own operations, as IBV_ATOMIC_HCA promises. Empty on a fault.
+std::optional<Original> run_atomic(const Train& train, const Span& target);
+
+// False on a fault.
+bool place_original(const Answer& answer, const Spans& to);
 
 }  // namespace runtime

@@ -84,6 +84,30 @@ bool fetch_and_announce(const Spans& from, uint8_t* into, const Spans& to) {
   return true;
 }
 
+bool fetch_with_provenance(const Spans& from, uint8_t* into, uint32_t reader, Provenance& found) {
+  for (const Span& span : from) {
+    if (span.length == 0) continue;
+    const Definedness stretches = definedness_of(span, reader, into);
+    if (stretches.empty()) return false;
+    for (const Stretch& stretch : stretches)
+      found.push_back({stretch, span.memory ? span.memory->process() : 0});
+    into += span.length;
+  }
+  return true;
+}
+
+void announce_part(const Provenance& whole, uint64_t offset, const Spans& to) {
+  Announcer announcer(to);
+  uint64_t wanted = length_of(to);
+  for (const auto& [stretch, sender] : whole) {
+    const uint64_t skipped = std::min(offset, stretch.length);
+    const uint64_t length = std::min(wanted, stretch.length - skipped);
+    announcer.announce({length, std::rotr(stretch.undefined, skipped % 64)}, sender);
+    offset -= skipped;
+    wanted -= length;
+  }
+}
+
 uint8_t undefined_in_word(const Span& word, uint32_t peer) {
   return definedness_of(word, peer, nullptr)[0].undefined;
 }

@@ -1,130 +1,127 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// RC and UC: finds the peer, has it respond, and shows the traffic.
+#include "verbs-runtime/device/connected.h"
+
 #include "verbs-runtime/device/fabric.h"
 #include "verbs-runtime/device/names.h"
-#include "verbs-runtime/device/responder.h"
-#include "verbs-runtime/device/traffic.h"
+#include "verbs-runtime/device/packet_formats.h"
 #include "verbs-runtime/device/transports.h"
 
 namespace runtime {
 
 namespace {
 
-// Why a packet would be dropped, or its acknowledgement would go astray.
-std::optional<Reason> why_unanswered(const Qp& qp, const Qp* peer) {
-  const ib_uverbs_modify_qp& own = qp.attributes;
-  if (auto lost = qp.fabric.topology.why_unreachable(qp.port(), own.dest.dlid, own.dest.is_global,
-                                                     Gid::from(own.dest.dgid),
-                                                     peer ? &peer->port() : nullptr))
-    return lost;
-  if (auto deaf = why_deaf(peer, qp, own.dest_qp_num, "dest_qp_num")) return deaf;
+// Where some packets come from and are addressed to. It outlives both QPs.
+struct Journey {
+  Qp* addressee() const { return fabric.qps.find(qpn); }
+  std::optional<Reason> why_unreachable(const Qp* to) const {
+    return fabric.topology.why_unreachable(from, path.dlid, path.is_global, Gid::from(path.dgid),
+                                           to ? &to->port() : nullptr);
+  }
+  // Of one that is reachable.
+  Port& destination(const Qp* to) const {
+    if (to) return to->port();
+    Port* port = from.is_roce() ? fabric.topology.port_with_gid(Gid::from(path.dgid))
+                                : fabric.topology.port_with_lid(path.dlid);
+    return port ? *port : from;
+  }
+
+  Fabric& fabric;
+  Port& from;
+  ib_uverbs_qp_dest path;
+  uint32_t qpn;
+  Traffic traffic;
+};
+
+void drop(const Journey& journey, const Train& train, const Reason& why) {
+  note_silence(journey.fabric, train, why);
+}
+
+void drop(const Journey& journey, const Answer& answer, const Reason& why) {
+  Qp* requester = journey.addressee();
+  if (!requester) return;
+  requester->requester.note_silence(answer.ordinal,
+                                    Reason("The answer of the peer, {}, did not come back: {}",
+                                           answer.sender.name_for(*requester), why));
+}
+
+std::optional<Reason> why_ignored(const Qp* peer, const Origin& sender, uint32_t qpn) {
+  if (peer && peer->responder.last_words() && peer->attributes.dest_qp_num == sender.qpn)
+    return peer->responder.last_words();
+  if (auto deaf = why_deaf(peer, sender, qpn, "dest_qp_num")) return deaf;
   if (!peer->send_ring->memory().alive())
-    return Reason("The process of the peer, {}, has ended", peer->name_for(qp));
-  if (qp.type() == IB_UVERBS_QPT_UC) return std::nullopt;
-  const ib_uverbs_modify_qp& other = peer->attributes;
-  if (other.dest_qp_num != qp.number) {
-    return Reason("The peer, {}, has dest_qp_num {x}, and this is QP {x}", peer->name_for(qp),
-                  other.dest_qp_num, qp.number);
-  }
-  if (other.rq_psn != own.sq_psn) {
-    return Reason("sq_psn stands at {x}, and the rq_psn of the peer, {}, at {x}", own.sq_psn,
-                  peer->name_for(qp), other.rq_psn);
-  }
-  return std::nullopt;
+    return Reason("The process of the peer, {}, has ended", peer->name_for(sender));
+  if (sender.type == IB_UVERBS_QPT_UC || peer->attributes.dest_qp_num == sender.qpn)
+    return std::nullopt;
+  return Reason("The peer, {}, has dest_qp_num {x}, and this is QP {x}", peer->name_for(sender),
+                peer->attributes.dest_qp_num, sender.qpn);
 }
 
-wire::Message message_from(const Qp& qp) {
-  const ib_uverbs_qp_dest& path = qp.attributes.dest;
-  const Gid source = GidTable(qp.port()).entry(path.sgid_index).gid;
-  return {.transport = qp.type() == IB_UVERBS_QPT_RC ? wire::Transport::kRc : wire::Transport::kUc,
-          .source = source,
-          .destination = path.is_global ? Gid::from(path.dgid) : source,
-          .traffic_class = path.traffic_class,
-          .hop_limit = path.hop_limit,
-          .flow_label = path.flow_label,
-          .source_qpn = qp.number,
-          .destination_qpn = qp.attributes.dest_qp_num,
-          .mtu = qp.mtu()};
+bool hand_over(const Journey& journey, Qp* peer, const Train& train) {
+  const std::optional<Reason> ignored = why_ignored(peer, train.sender, journey.qpn);
+  if (!ignored) return peer->responder.hear(train);
+  drop(journey, train, *ignored);
+  return true;
 }
 
-wire::Operation operation_of(const WorkRequest& request) {
-  switch (request.opcode) {
-    case Opcode::kRead:
-      return wire::Operation::kReadRequest;
-    case Opcode::kCompareSwap:
-      return wire::Operation::kCompareSwap;
-    case Opcode::kFetchAdd:
-      return wire::Operation::kFetchAdd;
-    default:
-      return request.is_write() ? wire::Operation::kWrite : wire::Operation::kSend;
+bool hand_over(const Journey& /*journey*/, Qp* peer, const Answer& answer) {
+  if (!peer || peer->type() != IB_UVERBS_QPT_RC) return true;
+  return peer->attributes.dest_qp_num != answer.sender.qpn || peer->requester.hear(answer);
+}
+
+template <class Packets>
+bool arrive(const Journey& journey, const Packets& packets, Fate fate) {
+  Qp* peer = journey.addressee();
+  if (const std::optional<Reason> astray = journey.why_unreachable(peer)) {
+    drop(journey, packets, *astray);
+    return true;
   }
-}
-
-void show_request(const Qp& qp, const WorkRequest& request) {
-  const std::vector<uint8_t> payload =
-      request.has_answer() ? std::vector<uint8_t>() : contents(request.data);
-  if (!request.has_answer() && payload.size() != request.length) return;
-  wire::Message message = message_from(qp);
-  message.operation = operation_of(request);
-  message.psn = qp.attributes.sq_psn;
-  message.solicited = request.solicited;
-  message.remote_address = request.remote_address;
-  message.rkey = request.remote_key;
-  message.length = request.length;
-  if (request.has_immediate()) message.immediate = request.immediate;
-  if (request.opcode == Opcode::kSendInvalidate) message.invalidate = request.immediate;
-  message.swap_or_add = request.swap_or_add;
-  message.compare = request.compare;
-  message.payload = payload;
-  qp.fabric.show(message);
-}
-
-void show_answer(const Qp& peer, const WorkRequest& request, Status status, uint32_t psn,
-                 uint32_t packets, uint64_t original) {
-  wire::Message message = message_from(peer);
-  message.operation = wire::Operation::kAck;
-  message.psn = psn;
-  message.msn = peer.messages_received & kLow24;
-  std::vector<uint8_t> payload;
-  switch (status) {
-    case Status::kReceiverNotReady:
-      message.syndrome = wire::kRnrNak | peer.attributes.min_rnr_timer;
-      break;
-    case Status::kRemoteInvalidRequest:
-      message.syndrome = wire::kInvalidRequestNak;
-      break;
-    case Status::kRemoteAccess:
-      message.syndrome = wire::kRemoteAccessNak;
-      break;
-    case Status::kRemoteOperation:
-      message.syndrome = wire::kRemoteOperationNak;
-      break;
-    case Status::kOk:
-      if (request.is_atomic()) {
-        message.operation = wire::Operation::kAtomicAck;
-        message.original = original;
-      } else if (request.opcode == Opcode::kRead) {
-        message.operation = wire::Operation::kReadResponse;
-        payload = contents(request.data);
-        message.payload = payload;
-      } else {
-        message.psn = (psn + packets - 1) & kLow24;
-      }
-      break;
-    default:
-      return;
+  Port& to = journey.destination(peer);
+  if (fate == Fate::kLost) {
+    to.counters.count_damaged(journey.traffic.packets);
+    drop(journey, packets,
+         Reason("The cable of {} lost a packet (--inject loss)", journey.from.name));
+    return true;
   }
-  peer.fabric.show(message);
+  to.counters.count_received(journey.traffic);
+  return hand_over(journey, peer, packets);
+}
+
+template <class Packets>
+bool hold_up(const Journey& journey, Packets packets) {
+  const Qp* peer = journey.addressee();
+  if (!packets.payload.keep(peer ? peer->process() : 0)) return false;
+  const bool taken =
+      journey.from.cable.carry(journey.fabric.loop, packets.payload.length(), [journey, packets] {
+        arrive(journey, packets, Fate::kArrives);
+        journey.fabric.publish();
+      });
+  if (!taken) drop(journey, packets, Reason("The delayed cable (--inject delay) is full"));
+  return true;
+}
+
+template <class Packets>
+bool send_off(Qp& sender, Packets& packets, Fate fate) {
+  Port& port = sender.port();
+  const Journey journey{sender.fabric, port, sender.attributes.dest, sender.attributes.dest_qp_num,
+                        traffic_of(sender, packets)};
+  if (!port.is_up()) {
+    port.counters.count_discarded(journey.traffic.packets);
+    return arrive(journey, packets, Fate::kLost);
+  }
+  port.counters.count_sent(journey.traffic);
+  if (sender.fabric.is_watched()) show(sender, packets);
+  if (fate == Fate::kArrives && port.cable.is_slow()) return hold_up(journey, std::move(packets));
+  return arrive(journey, packets, fate);
 }
 
 }  // namespace
 
-std::optional<Reason> why_deaf(const Qp* receiver, const Qp& sender, uint32_t qpn,
+std::optional<Reason> why_deaf(const Qp* receiver, const Origin& sender, uint32_t qpn,
                                const char* member) {
   if (!receiver) return Reason("{} is {x}, and no QP has that number now", member, qpn);
-  if (receiver->type() != sender.type()) {
+  if (receiver->type() != sender.type) {
     return Reason("The peer, {}, is {}, and this is {}", receiver->name_for(sender),
-                  a_qp_of(receiver->type()), a_qp_of(sender.type()));
+                  a_qp_of(receiver->type()), a_qp_of(sender.type));
   }
   if (receiver->can_receive()) return std::nullopt;
   const PeerName name = receiver->name_for(sender);
@@ -136,36 +133,22 @@ std::optional<Reason> why_deaf(const Qp* receiver, const Qp& sender, uint32_t qp
       receiver->was_told_to_stop() ? "where its program moved it" : "after a failure there");
 }
 
-Outcome send_connected(Qp& qp, const WorkRequest& request) {
-  const bool reliable = qp.type() == IB_UVERBS_QPT_RC, watched = qp.fabric.is_watched();
-  const uint32_t psn = qp.attributes.sq_psn, packets = packets_in(request.length, qp.mtu());
-  const uint32_t next_psn = (psn + packets) & kLow24;
-  if (watched) show_request(qp, request);
-
-  Qp* peer = qp.fabric.qps.find(qp.attributes.dest_qp_num);
-  Outcome outcome;
-  if (const std::optional<Reason> silence = why_unanswered(qp, peer)) {
-    outcome = {Status::kNoAnswer, *silence};
+void note_silence(Fabric& fabric, const Train& train, const Reason& why) {
+  Qp* sender = fabric.qps.find(train.sender.qpn);
+  if (!sender) return;
+  if (train.sender.type == IB_UVERBS_QPT_RC) {
+    sender->requester.note_silence(train.ordinal, why);
   } else {
-    Responder responder(*peer, qp, request);
-    outcome = responder.run();
-    if (outcome.ok()) {
-      peer->attributes.rq_psn = next_psn;
-      ++peer->messages_received;
-    }
-    if (watched && reliable)
-      show_answer(*peer, request, outcome.status(), psn, packets, responder.original());
-    // A reliable sender words a missing receive only once it gives up.
-    const bool is_retried = outcome.status() == Status::kReceiverNotReady && reliable;
-    if (is_peers_doing(outcome) && !is_retried && (reliable || qp.fabric.explainer))
-      outcome = naming_peer(outcome, *peer, qp);
+    sender->requester.note_drop(train.ordinal - train.offset / train.mtu, why);
   }
-  if (!reliable && is_peers_doing(outcome)) {
-    qp.tell("A UC message from {} was dropped", outcome.reason());
-    outcome = {};
-  }
-  if (outcome.ok()) qp.attributes.sq_psn = next_psn;
-  return outcome;
+}
+
+bool transmit(Qp& sender, Train train, Fate fate) {
+  return send_off(sender, train, fate);
+}
+
+bool transmit(Qp& sender, Answer answer, Fate fate) {
+  return send_off(sender, answer, fate);
 }
 
 }  // namespace runtime

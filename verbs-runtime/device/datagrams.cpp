@@ -115,7 +115,7 @@ Outcome send_datagram(Qp& qp, const WorkRequest& request) {
   const auto header = wire::routing_header(message, roce && !gids.is_roce_v1(address.gid_index));
   Spans data = held_in(payload, request.data);
   if (global) data.insert(data.begin(), own_bytes(header));
-  const Arrival arrival{.sender = &qp,
+  const Arrival arrival{.sender = qp,
                         .opcode = request.opcode,
                         .immediate = message.immediate.value_or(0),
                         .solicited = request.solicited,

@@ -165,7 +165,9 @@ Denial Keys::check_invalidation(const KeyUse& use) const {
   if (const Denial denial = check_owner(found, use); denial != Denial::kNone) return denial;
   const auto* window = dynamic_cast<const Mw*>(found);
   if (!window) return Denial::kIsRegion;
-  return window->type2_ ? Denial::kNone : Denial::kIsType1;
+  if (!window->type2_) return Denial::kIsType1;
+  return window->only_qpn_.value_or(use.user.qpn) == use.user.qpn ? Denial::kNone
+                                                                  : Denial::kOtherQp;
 }
 
 void Keys::invalidate(uint32_t key) {

@@ -12,6 +12,7 @@ const char* name_of(Status status) {
     case Status::kLocalProtection: return "IBV_WC_LOC_PROT_ERR";
     case Status::kFlushed: return "IBV_WC_WR_FLUSH_ERR";
     case Status::kBindError: return "IBV_WC_MW_BIND_ERR";
+    case Status::kLocalAccess: return "IBV_WC_LOC_ACCESS_ERR";
     case Status::kRemoteInvalidRequest: return "IBV_WC_REM_INV_REQ_ERR";
     case Status::kRemoteAccess: return "IBV_WC_REM_ACCESS_ERR";
     case Status::kRemoteOperation: return "IBV_WC_REM_OP_ERR";
@@ -68,7 +69,7 @@ const char* name_of(Opcode opcode) {
   return "A send request";
 }
 
-const char* operation_in(const WorkRequest& request) {
+const char* operation_in(const RequestHeader& request) {
   if (request.is_atomic()) return "atomic";
   if (request.is_write()) return "WRITE";
   return request.opcode == Opcode::kRead ? "READ" : "SEND";

@@ -11,7 +11,7 @@ const char* name_of(FatalEvent event);
 const char* name_of(QpState state);
 const char* name_of(Opcode opcode);
 // "SEND", "WRITE", "READ" or "atomic".
-const char* operation_in(const WorkRequest& request);
+const char* operation_in(const RequestHeader& request);
 // "an RC QP".
 const char* a_qp_of(uint32_t type);
 

@@ -14,6 +14,7 @@ enum class Status : uint8_t {
   kLocalProtection = 4,
   kFlushed = 5,
   kBindError = 6,
+  kLocalAccess = 8,
   kRemoteInvalidRequest = 9,
   kRemoteAccess = 10,
   kRemoteOperation = 11,

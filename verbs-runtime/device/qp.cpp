@@ -6,11 +6,6 @@
 
 namespace runtime {
 
-std::string to_text(const PeerName& name) {
-  return to_text(name.process ? Reason("QP {x} of pid {}", name.qpn, *name.process)
-                              : Reason("QP {x}", name.qpn));
-}
-
 Qp::Qp(Fabric& owner, Device& own_device, std::shared_ptr<Doorbells> doorbells, const Setup& asked,
        std::unique_ptr<SendRing> sends, std::unique_ptr<ReceiveRing> receives)
     : fabric(owner),
@@ -19,7 +14,8 @@ Qp::Qp(Fabric& owner, Device& own_device, std::shared_ptr<Doorbells> doorbells, 
       setup(asked),
       async_events(asked.async_file, asked.cookie),
       send_ring(std::move(sends)),
-      retry{Timer(owner.loop)},
+      requester(*this, owner.loop),
+      responder(*this),
       doorbells_(std::move(doorbells)),
       receive_ring_(std::move(receives)) {
   doorbells_->qps.insert(this);
@@ -40,10 +36,6 @@ void Qp::require_idle() const {
   fabric.steering.require_no_groups(*this);
 }
 
-PeerName Qp::name_for(const Qp& reader) const {
-  return {number, process() == reader.process() ? std::nullopt : std::optional(process())};
-}
-
 ib_uverbs_qp_cap Qp::capacity() const {
   ib_uverbs_qp_cap granted = setup.capacity;
   granted.max_recv_wr = receive_ring_->capacity();
@@ -56,33 +48,36 @@ uint32_t Qp::mtu() const {
 }
 
 void Qp::enter(QpState state) {
-  const bool has_stopped = state_ >= QpState::kSqe;
-  if (state == QpState::kError && !has_stopped) stopped_by_.reset();
+  if (state == QpState::kError && !has_stopped()) stopped_by_.reset();
   move_to(state);
 }
 
 void Qp::stop(QpState state, const Incident& cause) {
-  if (state_ < QpState::kSqe) stopped_by_ = std::make_unique<Incident>(cause);
+  if (!has_stopped()) stopped_by_ = std::make_unique<Incident>(cause);
   move_to(state);
 }
 
 void Qp::move_to(QpState state) {
   if (state == state_) return;
   state_ = state;
-  retry.timer.cancel();
-  retry.start_afresh();
+  owes_drained_event_ = false;
   if (state == QpState::kReset) {
     send_ring->reset();
     receive_ring_->reset();
     attributes = {};
-    messages_received = 0;
-    heard_from_peer = false;
+    requester.reset();
+    responder.reset();
+    open_receive_.reset();
     // The provider takes its completions out of the CQ.
     failed_completions_.clear();
     stopped_by_.reset();
     fabric.flushing.erase(this);
   }
   if (state == QpState::kError) {
+    if (const std::unique_ptr<ReceiveRequest> open = std::move(open_receive_)) {
+      fail_receive(*open, flushed());
+      fabric.publish();
+    }
     if (setup.srq) {
       fabric.publish();  // The event promises that no completion is still to come.
       async_events.raise(kLastWqeReached);
@@ -105,10 +100,16 @@ void Qp::abandon(const Reason& what, const Reason& why) {
   if (state_ != QpState::kReset) stop(QpState::kError, {process(), what, why});
 }
 
-void Qp::retry_now() {
-  if (!retry.timer.running()) return;
-  retry.timer.cancel();
-  wake();
+void Qp::tell_when_drained() {
+  owes_drained_event_ = true;
+  check_drained();
+}
+
+void Qp::check_drained() {
+  if (!owes_drained_event_ || is_draining()) return;
+  owes_drained_event_ = false;
+  fabric.publish();
+  async_events.raise(kSendQueueDrained);
 }
 
 void Qp::tell(Wording<1> what, const Reason& why) const {
@@ -152,23 +153,19 @@ void Qp::complete_in_error(Cq& cq, Completion entry, const Outcome& outcome) {
   if (delivered) failed_completions_.add(static_cast<uint32_t>(outcome.status()), outcome.reason());
   if (!entry.of_send_queue) {
     stop(QpState::kError, incident);
-  } else if (state_ == QpState::kRts) {
+  } else if (!has_stopped()) {
     stop(type() == IB_UVERBS_QPT_RC ? QpState::kError : QpState::kSqe, incident);
   }
 }
 
-void Qp::finish_request(const WorkRequest& request, const Outcome& outcome) {
-  const Completion entry{.of_send_queue = true,
-                         .opcode = request.opcode,
-                         .index = send_ring->index(),
-                         .length = request.length};
+void Qp::finish_request(const WorkRequest& request, uint32_t index, const Outcome& outcome) {
+  const Completion entry{
+      .of_send_queue = true, .opcode = request.opcode, .index = index, .length = request.length};
   if (!outcome.ok()) {
     complete_in_error(*setup.send_cq, entry, outcome);
   } else if (request.signalled) {
     complete(*setup.send_cq, entry, false);
   }
-  send_ring->pop();
-  retry.start_afresh();
 }
 
 }  // namespace runtime

@@ -7,22 +7,17 @@
 #include "verbs-runtime/device/device.h"
 #include "verbs-runtime/device/keys.h"
 #include "verbs-runtime/device/questions.h"
+#include "verbs-runtime/device/requester.h"
+#include "verbs-runtime/device/responder.h"
 #include "verbs-runtime/device/srq.h"
 
 namespace runtime {
 
 enum class QpState : uint8_t { kReset, kInit, kRtr, kRts, kSqd, kSqe, kError };
 
-// "QP 0x48", and its pid if that is not the reader's own.
-struct PeerName {
-  uint32_t qpn;
-  std::optional<uint32_t> process;
-};
-std::string to_text(const PeerName& name);
-
 // What a receive completion tells, besides its length.
 struct Arrival {
-  const Qp* sender = nullptr;  // none for a frame
+  std::optional<Origin> sender{};  // none for a frame
   Opcode opcode = Opcode::kSend;
   uint32_t immediate = 0;
   bool solicited = false;
@@ -31,6 +26,7 @@ struct Arrival {
   bool has_grh = false;
   uint32_t skipped = 0;           // bytes at the start of the buffer that count but are not written
   const Spans* target = nullptr;  // of an RDMA WRITE, in place of the receive's own list
+  uint32_t before = 0, after = 0;  // bytes of the message that other packets bring
 };
 
 class Qp : public Object {
@@ -56,7 +52,8 @@ class Qp : public Object {
   Reason label() const override { return Reason("QP {x}", number); }
   bool holds(const Object& other) const override;
   void require_idle() const override;
-  PeerName name_for(const Qp& reader) const;
+  PeerName name_for(const Origin& reader) const { return Origin(*this).name_for(reader); }
+  uint32_t process() const { return send_ring->memory().process(); }
 
   ib_uverbs_qp_type type() const { return static_cast<ib_uverbs_qp_type>(setup.type); }
   KeyUser user() const { return {setup.pd.get(), number}; }
@@ -67,7 +64,8 @@ class Qp : public Object {
 
   QpState state() const { return state_; }
   bool can_receive() const { return state_ >= QpState::kRtr && state_ != QpState::kError; }
-  bool takes_requests() const { return state_ == QpState::kRts || state_ >= QpState::kSqe; }
+  bool has_stopped() const { return state_ >= QpState::kSqe; }
+  bool takes_requests() const { return state_ == QpState::kRts || has_stopped(); }
   // As the program asks.
   void enter(QpState state);
   // Enters the error state for a cause that no completion reports.
@@ -75,11 +73,12 @@ class Qp : public Object {
   // Enters it with no event of its own, as when the whole device fails. All requests are flushed.
   void abandon(const Reason& what, const Reason& why);
   // Whether it is in SQD, and requests that began before have yet to end.
-  bool is_draining() const { return false; }
+  bool is_draining() const { return state_ == QpState::kSqd && !requester.is_idle(); }
   // Raises the event, now or once that is over.
-  void tell_when_drained() { async_events.raise(kSendQueueDrained); }
+  void tell_when_drained();
+  void check_drained();
   // Cuts short the wait for an answer that will not come.
-  void retry_now();
+  void retry_now() { requester.retry_now(); }
   // Decides the fate of a UD or raw packet QP's next packet.
   bool loses_next_packet() { return port().cable.loses({number, datagrams_sent_++}); }
   // For the oldest completion with this ibv_wc_status that has not been asked about.
@@ -91,12 +90,15 @@ class Qp : public Object {
 
   // Asks the fabric for a turn.
   void wake();
-  bool waits_for_doorbell() const { return takes_requests() && !awake && !retry.timer.running(); }
+  bool waits_for_doorbell() const { return takes_requests() && !awake && requester.has_room(); }
 
-  // Completes the request at the head of the send queue.
-  void finish_request(const WorkRequest& request, const Outcome& outcome);
-  // Fills the next posted receive. The outcome is the sender's, and is worded for it.
-  Outcome receive(const Spans& data, const Arrival& arrival);
+  // `index` is its place in the send queue.
+  void finish_request(const WorkRequest& request, uint32_t index, const Outcome& outcome);
+  // Fills the next posted receive, or goes on with the one that an unfinished message has taken.
+  // The outcome is the sender's, and is worded for it.
+  Outcome receive(const Payload& data, const Arrival& arrival);
+  // Fails that receive instead. The outcome says why there is none, in the same way.
+  Outcome spoil_receive(const Outcome& failure);
   // False if there was nothing to flush.
   bool flush_receives();
 
@@ -108,38 +110,28 @@ class Qp : public Object {
   const std::unique_ptr<SendRing> send_ring;
   // As last set; the PSNs move on with the traffic.
   ib_uverbs_modify_qp attributes{};
-  uint32_t messages_received = 0;
-  bool heard_from_peer = false;
+  Requester requester;
+  Responder responder;
   bool awake = false;
 
-  // Attempts at the request at the head of the send queue.
-  struct Retry {
-    Timer timer;
-    uint32_t unanswered = 0, not_ready = 0;
-    std::optional<Reason> silence{};  // why the latest had no answer
-
-    void start_afresh() {
-      unanswered = not_ready = 0;
-      silence.reset();
-    }
-  } retry;
-
  private:
-  uint32_t process() const { return send_ring->memory().process(); }
   void move_to(QpState state);
   void stop(QpState state, const Incident& cause);
   // False if the CQ has failed.
   bool complete(Cq& cq, Completion entry, bool solicited);
   // Also stops the QP, unless it is a flush.
   void complete_in_error(Cq& cq, Completion entry, const Outcome& outcome);
-  // Both tell the receiver, and return what the sender is told.
-  Outcome fill(const ReceiveRequest& request, const Spans& data, const Arrival& arrival);
+  // These tell the receiver, and return what the sender is told.
+  Outcome take_receive(ReceiveRequest& request);
+  Outcome fill(const ReceiveRequest& request, const Payload& data, const Arrival& arrival);
   Outcome scatter_list(const ReceiveRequest& request, uint64_t length, const Arrival& arrival,
                        Spans& list);
   void fail_receive(const ReceiveRequest& request, const Outcome& outcome);
 
   std::shared_ptr<Doorbells> doorbells_;
-  std::unique_ptr<ReceiveRing> receive_ring_;  // of no size with an SRQ
+  std::unique_ptr<ReceiveRing> receive_ring_;     // of no size with an SRQ
+  std::unique_ptr<ReceiveRequest> open_receive_;  // taken, and not yet completed
+  bool owes_drained_event_ = false;
   QpState state_ = QpState::kReset;
   uint64_t datagrams_sent_ = 0;
   FailureLog failed_completions_;

@@ -31,13 +31,13 @@ void Qp::fail_receive(const ReceiveRequest& request, const Outcome& outcome) {
 
 bool Qp::flush_receives() {
   ReceiveRequest request;
-  uint32_t flushed = 0;
-  for (; flushed < receive_ring_->capacity() &&
+  uint32_t count = 0;
+  for (; count < receive_ring_->capacity() &&
          receive_ring_->take(request) == ReceiveRing::Taken::kEntry;
-       ++flushed) {
-    fail_receive(request, {Status::kFlushed, "The QP has stopped"});
+       ++count) {
+    fail_receive(request, flushed());
   }
-  return flushed != 0;
+  return count != 0;
 }
 
 // Like hardware, looks at no more of the list than the message reaches.
@@ -66,17 +66,18 @@ Outcome Qp::scatter_list(const ReceiveRequest& request, uint64_t length, const A
           room};
 }
 
-Outcome Qp::fill(const ReceiveRequest& request, const Spans& data, const Arrival& arrival) {
-  const uint64_t length = arrival.skipped + length_of(data);
+Outcome Qp::fill(const ReceiveRequest& request, const Payload& data, const Arrival& arrival) {
+  const uint64_t length = arrival.skipped + arrival.before + data.length() + arrival.after;
   Spans list;
   if (arrival.target) {
     list = *arrival.target;
   } else if (Outcome listed = scatter_list(request, length, arrival, list); !listed.ok()) {
     return listed;
   }
-  if (arrival.skipped != 0) list = slice(list, arrival.skipped, length);
+  if (!arrival.target && data.length() != length)
+    list = slice(list, arrival.skipped + arrival.before, data.length());
 
-  const Fault fault = copy(data, list);
+  const Fault fault = data.place(list);
   if (fault == Fault::kDestination) {
     const char* place = arrival.target ? "the WRITE names" : "the receive's sg_list names";
     fail_receive(request,
@@ -85,15 +86,8 @@ Outcome Qp::fill(const ReceiveRequest& request, const Spans& data, const Arrival
     return {Status::kRemoteOperation, "The peer's memory that {} is no longer mapped and writable",
             place};
   }
-  if (fault == Fault::kSource) {
-    // The sender's fault must not cost the receiver its entry.
-    if (setup.srq) {
-      setup.srq->put_back(request);
-    } else {
-      receive_ring_->put_back(request);
-    }
-    return own_memory_has_gone();
-  }
+  if (fault == Fault::kSource) return own_memory_has_gone();
+  if (arrival.after != 0) return {};
 
   complete(*setup.receive_cq,
            {.opcode = arrival.opcode,
@@ -101,19 +95,44 @@ Outcome Qp::fill(const ReceiveRequest& request, const Spans& data, const Arrival
             .length = static_cast<uint32_t>(length),
             .immediate = arrival.immediate,
             .source_qpn = arrival.source_qpn,
-            .source_lid = arrival.sender ? arrival.sender->port().lid() : uint16_t{0},
+            .source_lid = arrival.sender ? arrival.sender->lid : uint16_t{0},
             .service_level = arrival.service_level,
             .has_grh = arrival.has_grh},
            arrival.solicited);
   return {};
 }
 
-Outcome Qp::receive(const Spans& data, const Arrival& arrival) {
-  using enum ReceiveRing::Taken;
+Outcome Qp::receive(const Payload& data, const Arrival& arrival) {
+  const bool was_open = open_receive_ != nullptr;
   ReceiveRequest request;
+  if (Outcome taken = take_receive(request); !taken.ok()) return taken;
+  Outcome outcome = fill(request, data, arrival);
+  // The sender's fault must not cost the receiver its entry.
+  const bool senders_fault = outcome.status() == Status::kLocalProtection;
+  if (senders_fault && !was_open) {
+    setup.srq ? setup.srq->put_back(request) : receive_ring_->put_back(request);
+  } else if (senders_fault || (outcome.ok() && arrival.after != 0)) {
+    open_receive_ = std::make_unique<ReceiveRequest>(request);
+  }
+  return outcome;
+}
+
+Outcome Qp::spoil_receive(const Outcome& failure) {
+  ReceiveRequest request;
+  Outcome taken = take_receive(request);
+  if (taken.ok()) fail_receive(request, failure);
+  return taken;
+}
+
+Outcome Qp::take_receive(ReceiveRequest& request) {
+  using enum ReceiveRing::Taken;
+  if (const std::unique_ptr<ReceiveRequest> open = std::move(open_receive_)) {
+    request = *open;
+    return {};
+  }
   const ReceiveRing::Taken taken =
       setup.srq ? setup.srq->take(request) : receive_ring_->take(request);
-  if (taken == kEntry) return fill(request, data, arrival);
+  if (taken == kEntry) return {};
   // These two come often, and so have no values to put into words.
   if (taken == kEmpty && setup.srq)
     return {Status::kReceiverNotReady, "No receive is posted to the SRQ"};

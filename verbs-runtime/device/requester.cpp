@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The sending side of every QP: order, retries and flushing.
+#include "verbs-runtime/device/requester.h"
+
+#include "verbs-runtime/device/atomics.h"
+#include "verbs-runtime/device/connected.h"
 #include "verbs-runtime/device/fabric.h"
+#include "verbs-runtime/device/traffic.h"
 #include "verbs-runtime/device/transports.h"
 #include "verbs-runtime/device/work_request.h"
 
@@ -8,42 +12,12 @@ namespace runtime {
 
 namespace {
 
-constexpr uint32_t kBytesPerTurn = 1 << 20;
+constexpr int64_t kBytesPerTurn = 1 << 20;
+constexpr uint32_t kBytesPerTrain = 256 << 10;
+constexpr size_t kMostTransfers = 1024;
 
-// InfiniBand's RNR timer codes: 10 us, 20 us, 30 us, then doubling every second code. 0 is the
-// longest.
-Nanoseconds rnr_delay(uint8_t code) {
-  const int step = code == 0 ? 32 : code;
-  if (step == 1) return 10 * kMicrosecond;
-  return (step % 2 == 0 ? 10 * kMicrosecond : 15 * kMicrosecond) << (step / 2);
-}
-
-// Starts the wait before another attempt, if the QP allows one.
-bool retry_later(Qp& qp, const Outcome& outcome) {
-  const Status status = outcome.status();
-  constexpr uint8_t kForEver = 7;
-  const ib_uverbs_modify_qp& limits = qp.attributes;
-  Nanoseconds delay = 0;
-  if (status == Status::kReceiverNotReady) {
-    const Qp* peer = qp.fabric.qps.find(limits.dest_qp_num);
-    delay = rnr_delay(peer->attributes.min_rnr_timer);
-    if (limits.rnr_retry != kForEver && qp.retry.not_ready >= limits.rnr_retry) return false;
-    // With no count to run out, nobody can tell an earlier attempt but by its speed.
-    if (limits.rnr_retry == kForEver)
-      delay = std::min(delay, (50 * kMicrosecond) << std::min(qp.retry.not_ready, 8U));
-    ++qp.retry.not_ready;
-  } else if (status == Status::kNoAnswer) {
-    delay = limits.timeout == 0 ? kSecond : Nanoseconds{4096} << limits.timeout;
-    if (limits.timeout != 0) ++qp.retry.unanswered;
-    if (limits.timeout == 0 && !qp.retry.silence)
-      qp.tell("A request on {} will wait for ever unless its peer answers, as timeout is 0",
-              outcome.reason());
-    qp.retry.silence = outcome.reason();
-  } else {
-    return false;
-  }
-  qp.retry.timer.start(delay, [&qp] { qp.wake(); });
-  return true;
+bool is_connected(const Qp& qp) {
+  return qp.type() == IB_UVERBS_QPT_RC || qp.type() == IB_UVERBS_QPT_UC;
 }
 
 Outcome invalidate(Qp& qp, uint32_t key) {
@@ -55,57 +29,175 @@ Outcome invalidate(Qp& qp, uint32_t key) {
   return {};
 }
 
-Outcome execute(Qp& qp, const WorkRequest& request) {
-  switch (request.opcode) {
-    case Opcode::kNop:
-      return {};
-    case Opcode::kBind:
-      return qp.fabric.keys.bind(qp.user(), request.bind);
-    case Opcode::kLocalInvalidate:
-      return invalidate(qp, request.immediate);
-    default:
-      break;
-  }
-  if (qp.type() == IB_UVERBS_QPT_UD) return send_datagram(qp, request);
-  if (qp.type() == IB_UVERBS_QPT_RAW_PACKET) return send_frame(qp, request);
-  return send_connected(qp, request);
-}
-
-// Empty if the request stays at the head of the queue.
-std::optional<Outcome> attempt(Qp& qp, WorkRequest& request) {
-  if (qp.state() != QpState::kRts) return Outcome(Status::kFlushed, "The QP has stopped");
-  const ib_uverbs_modify_qp& limits = qp.attributes;
-  const Outcome prepared = prepare_request(qp, request);
-  if (qp.retry.silence && qp.retry.unanswered > limits.retry_cnt)
-    return Outcome(Status::kNoAnswer, *qp.retry.silence);
-  if (!prepared.ok()) return prepared;
-
-  const Outcome outcome = execute(qp, request);
-  if (qp.state() == QpState::kRts && retry_later(qp, outcome)) return std::nullopt;
-  if (outcome.status() != Status::kReceiverNotReady) return outcome;
-  return Outcome(outcome.status(), "{} at the peer, {}, and rnr_retry is {}",
-                 outcome.reason().text(), qp.fabric.qps.find(limits.dest_qp_num)->name_for(qp),
-                 limits.rnr_retry);
-}
-
 }  // namespace
 
-void run_requests(Qp& qp) {
-  if (!qp.takes_requests() || qp.retry.timer.running()) return;
-  SendRing::Batch batch = qp.send_ring->fetch();
-  if (batch.fault)
-    qp.fail(FatalEvent::kQpFatal,
-            Reason("The send queue cannot be read at {x}", qp.send_ring->telltale_address()));
+void Requester::begin_turn() {
+  in_turn_ = true;
+  allowance_ = kBytesPerTurn;
+  proceed();
+}
 
-  for (uint64_t moved = 0; batch.requests != 0 && moved < kBytesPerTurn; --batch.requests) {
-    WorkRequest request;
-    const std::optional<Outcome> outcome = attempt(qp, request);
-    if (!outcome) return;
-    qp.finish_request(request, *outcome);
-    moved += request.length;
+bool Requester::has_room() const {
+  if (transfers_.empty()) return true;
+  const Transfer& last = transfers_.back();
+  return next_ == end_ && last.has_packets() && !last.failure && transfers_.size() < kMostTransfers;
+}
+
+void Requester::take_request() {
+  Transfer& transfer = transfers_.emplace_back();
+  WorkRequest& request = transfer.request;
+  transfer.index = qp_.send_ring->index();
+  transfer.first = end_;
+  const Outcome prepared = qp_.has_stopped() ? flushed() : prepare_request(qp_, request);
+  qp_.send_ring->pop();
+  if (!prepared.ok()) {
+    transfer.failure = prepared;
+  } else if (is_connected(qp_) && !request.is_local()) {
+    const uint32_t psns = packets_in(request.length, qp_.mtu());
+    end_ += psns;
+    qp_.attributes.sq_psn = (qp_.attributes.sq_psn + psns) & kLow24;
   }
-  if (batch.more || batch.requests != 0) qp.wake();
-  if (qp.state() == QpState::kError) qp.flush_receives();
+  transfer.end = end_;
+  proceed();
+
+  // The copy of the queue's entry will not last, but the entry itself does until it completes.
+  if (transfers_.empty()) return;
+  WorkRequest& unfinished = transfers_.back().request;
+  unfinished.operand.held = nullptr;
+  for (Piece& piece : unfinished.pieces) {
+    if (piece.inline_data) piece.inline_data->held = nullptr;
+  }
+}
+
+void Requester::end_turn() {
+  in_turn_ = false;
+  if (transfers_.empty()) return;
+  if (qp_.has_stopped() || next_to_send()) qp_.wake();
+  await_answer();
+}
+
+void Requester::reset() {
+  transfers_.clear();
+  next_ = unsent_ = end_;
+  advance_to(end_);
+  pause_.cancel();
+}
+
+void Requester::proceed() {
+  retire();
+  while (has_turn()) {
+    Transfer* transfer = next_to_send();
+    if (!transfer) return;
+    send_train(*transfer);
+    retire();
+  }
+}
+
+// Completes what it can, in order. After one failure the rest is flushed.
+void Requester::retire() {
+  bool has_failed = false;
+  for (; !transfers_.empty(); transfers_.pop_front()) {
+    Transfer& oldest = transfers_.front();
+    const bool is_done = oldest.has_packets() && oldest.end <= acknowledged_;
+    Outcome outcome;
+    if (oldest.failure && !has_failed) {
+      outcome = *oldest.failure;
+    } else if (has_failed || (!is_done && qp_.has_stopped())) {
+      outcome = flushed();
+    } else if (!oldest.has_packets()) {
+      outcome = run_alone(oldest.request);
+    } else if (!is_done) {
+      return;
+    }
+    has_failed = !outcome.ok();
+    qp_.finish_request(oldest.request, oldest.index, outcome);
+  }
+  if (has_failed) reset();
+}
+
+Outcome Requester::run_alone(WorkRequest& request) {
+  if (request.opcode == Opcode::kNop) return {};
+  if (request.opcode == Opcode::kBind) return qp_.fabric.keys.bind(qp_.user(), request.bind);
+  if (request.opcode == Opcode::kLocalInvalidate) return invalidate(qp_, request.immediate);
+  if (Outcome reached = reach_data(qp_, request, request.data); !reached.ok()) return reached;
+  allowance_ -= request.length;
+  return qp_.type() == IB_UVERBS_QPT_UD ? send_datagram(qp_, request) : send_frame(qp_, request);
+}
+
+Requester::Transfer& Requester::transfer_at(uint64_t ordinal) {
+  return *std::ranges::upper_bound(transfers_, ordinal, {}, &Transfer::end);
+}
+
+uint32_t Requester::psn_of(uint64_t ordinal) const {
+  return (qp_.attributes.sq_psn - (end_ - ordinal)) & kLow24;
+}
+
+bool Requester::must_wait_for_answers(const Transfer& transfer) const {
+  if (!transfer.request.fenced && !transfer.request.has_answer()) return false;
+  const auto awaited = std::ranges::count_if(transfers_, [&](const Transfer& other) {
+    return other.request.has_answer() && other.end <= transfer.first;
+  });
+  return awaited >= (transfer.request.fenced ? 1 : std::max<int>(qp_.attributes.max_rd_atomic, 1));
+}
+
+// Null if nothing may be sent now.
+Requester::Transfer* Requester::next_to_send() {
+  if (next_ == end_ || next_ - acknowledged_ >= kWindow || pause_.running()) return nullptr;
+  Transfer& transfer = transfer_at(next_);
+  if (transfer.failure || must_wait_for_answers(transfer)) return nullptr;
+  if (!qp_.port().cable.is_crowded()) return &transfer;
+  pause_.start(kMillisecond, [this] { qp_.wake(); });
+  return nullptr;
+}
+
+void Requester::send_train(Transfer& transfer) {
+  const WorkRequest& request = transfer.request;
+  // As on hardware, the keys for an answer are not looked at before it comes.
+  Spans data;
+  if (!request.has_answer()) {
+    if (Outcome reached = reach_data(qp_, request, data); !reached.ok()) {
+      transfer.failure = reached;
+      return;
+    }
+  }
+
+  const uint32_t mtu = qp_.mtu(), offset = (next_ - transfer.first) * mtu;
+  const bool reads = request.opcode == Opcode::kRead;
+  const bool continues_read = reads && offset != 0 && read_goes_on_at_ == next_;
+  const uint32_t slice_psns = packets_in(std::min(request.length - offset, kBytesPerTrain), mtu);
+  const Losses::Run run = continues_read ? Losses::Run{0, Fate::kArrives}
+                                         : losses_.next_run(qp_.port().cable, {qp_.number, next_},
+                                                            reads ? 1 : slice_psns);
+  const uint32_t psns = reads ? slice_psns : run.packets;
+  Train train{.sender = qp_,
+              .request = static_cast<const RequestHeader&>(request),
+              .mtu = mtu,
+              .psn = psn_of(next_),
+              .ordinal = next_,
+              .offset = offset,
+              .length = std::min(request.length - offset, psns * mtu),
+              .continues_read = continues_read,
+              .is_resent = next_ < unsent_,
+              .is_oldest = next_ == acknowledged_};
+  if (request.is_atomic()) train.undefined_in_operand = undefined_in_operand(request);
+  train.payload =
+      train.length == request.length ? std::move(data) : slice(data, offset, train.length);
+
+  // The answer may come before transmit() returns.
+  next_ = reads && run.fate == Fate::kLost ? transfer.end : next_ + psns;
+  unsent_ = std::max(unsent_, next_);
+  read_goes_on_at_ = next_;
+  allowance_ -= std::max(train.length, mtu);
+  if (!transmit(qp_, std::move(train), run.fate)) {
+    transfer.failure = own_memory_has_gone();
+  } else if (qp_.type() == IB_UVERBS_QPT_UC) {
+    advance_to(next_);
+  }
+}
+
+void Requester::note_drop(uint64_t ordinal, const Reason& why) {
+  if (std::exchange(last_dropped_, ordinal) != ordinal)
+    qp_.tell("A UC message from {} was dropped", why);
 }
 
 }  // namespace runtime

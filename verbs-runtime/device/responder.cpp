@@ -1,122 +1,193 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+// InfiniBand Architecture Specification volume 1, 9.7.4 and 9.7.5 for RC, and 9.8.2 for UC.
 #include "verbs-runtime/device/responder.h"
 
-#include "verbs-runtime/device/atomics.h"
+#include "verbs-runtime/device/connected.h"
+#include "verbs-runtime/device/execution.h"
 #include "verbs-runtime/device/fabric.h"
-#include "verbs-runtime/device/names.h"
+#include "verbs-runtime/device/transports.h"
 
 namespace runtime {
 
-constexpr Status kInvalid = Status::kRemoteInvalidRequest;
+namespace {
 
-Outcome Responder::run() {
-  if (!std::exchange(qp_.heard_from_peer, true) && qp_.state() == QpState::kRtr)
+bool is_senders_fault(const Outcome& outcome) {
+  return outcome.status() == Status::kLocalProtection;
+}
+
+uint8_t nak_for(Status status, uint8_t rnr_timer) {
+  if (status == Status::kReceiverNotReady) return wire::kRnrNak | rnr_timer;
+  if (status == Status::kRemoteInvalidRequest) return wire::kInvalidRequestNak;
+  return status == Status::kRemoteAccess ? wire::kRemoteAccessNak : wire::kRemoteOperationNak;
+}
+
+}  // namespace
+
+bool Responder::hear(const Train& train) {
+  if (qp_.type() == IB_UVERBS_QPT_UC) return hear_unreliably(train);
+  const uint32_t behind = psn_distance(train.psn, qp_.attributes.rq_psn);
+  if (behind == 0) return hear_next(train);
+  if (behind > std::min<uint64_t>(seen_.psns, kHalfOfPsns)) {
+    hear_out_of_sequence(train);
+    return true;
+  }
+  if (behind >= train.psns()) {
+    hear_again(train);
+    return true;
+  }
+  if (train.request.opcode == Opcode::kRead) hear_again(train.part(0, behind));
+  return !qp_.can_receive() || hear_next(train.part(behind, train.psns() - behind));
+}
+
+void Responder::note_heard() {
+  if (!std::exchange(seen_.anything, true) && qp_.state() == QpState::kRtr)
     qp_.async_events.raise(kCommunicationEstablished);
-  const uint32_t packet = std::min(request_.length, requester_.mtu());
-  if (packet > qp_.mtu() && !request_.has_answer()) {
-    return reject(kInvalid,
-                  Reason("path_mtu is IBV_MTU_{}, which makes a packet of {} bytes, and the peer's "
-                         "is IBV_MTU_{}",
-                         requester_.mtu(), packet, qp_.mtu()),
-                  Reason("The peer's path_mtu is IBV_MTU_{}, which makes a packet of {} bytes, and "
-                         "this QP's is IBV_MTU_{}",
-                         requester_.mtu(), packet, qp_.mtu()));
+}
+
+void Responder::advance_past(const Train& train) {
+  qp_.attributes.rq_psn = (train.psn + train.psns()) & kLow24;
+  seen_.psns += train.psns();
+  seen_.offset = train.closes() ? 0 : train.offset + train.length;
+  seen_.has_sent_nak = false;
+  if (train.closes()) ++seen_.messages;
+}
+
+// A first packet starts afresh whatever its PSN, and after a gap all is dropped until the next. A
+// receive that the broken message had taken serves the next one.
+bool Responder::hear_unreliably(const Train& train) {
+  note_heard();
+  const bool follows = train.psn == qp_.attributes.rq_psn && train.offset == seen_.offset;
+  seen_.offset = 0;
+  if (train.offset != 0 && !follows) {
+    note_silence(qp_.fabric, train, Reason("The peer has missed a packet of it"));
+    return true;
   }
-  if (request_.is_write()) return write();
-  if (request_.is_atomic()) return atomic();
-  return request_.opcode == Opcode::kRead ? read() : send();
-}
-
-// An unreliable responder drops a bad request and carries on.
-Outcome Responder::reject(Status status, const Reason& for_requester, const Reason& for_responder) {
-  if (qp_.type() == IB_UVERBS_QPT_RC) {
-    qp_.fail(status == kInvalid ? FatalEvent::kQpRequestError : FatalEvent::kQpAccessError,
-             Reason("A peer's {}, from {}, was refused: {}", operation_in(request_),
-                    requester_.name_for(qp_), for_responder));
+  const Outcome outcome = Execution(qp_, train).run();
+  if (is_senders_fault(outcome)) return false;
+  if (outcome.ok()) {
+    advance_past(train);
+  } else if (qp_.fabric.explainer) {
+    note_silence(qp_.fabric, train, naming_peer(outcome, qp_, train.sender).reason());
   }
-  return {status, for_requester};
+  return true;
 }
 
-Outcome Responder::deny(Denial denial, const KeyUse& use, const char* member) {
-  const Keys& keys = qp_.fabric.keys;
-  return reject(Status::kRemoteAccess, keys.explain(denial, use, member, Side::kPeer),
-                keys.explain(denial, use, std::string("its ") + member, Side::kOwn));
+Reason Responder::psns_differ(const Train& train) const {
+  return {"sq_psn stands at {x}, and the rq_psn of the peer, {}, at {x}", train.psn,
+          qp_.name_for(train.sender), qp_.attributes.rq_psn};
 }
 
-Outcome Responder::reach(uint32_t access, Spans& target) {
-  if (!(qp_.attributes.qp_access_flags & access)) {
-    return reject(kInvalid, Reason("The peer's qp_access_flags lacks {}", access_flags(access)),
-                  Reason("This QP's qp_access_flags lacks {}", access_flags(access)));
+void Responder::hear_out_of_sequence(const Train& train) {
+  if (train.is_oldest) note_silence(qp_.fabric, train, psns_differ(train));
+  const bool is_ahead = psn_distance(qp_.attributes.rq_psn, train.psn) < kHalfOfPsns;
+  if (!is_ahead || train.continues_read || std::exchange(seen_.has_sent_nak, true)) return;
+  Answer nak = answer_to(train);
+  nak.syndrome = wire::kSequenceNak;
+  nak.psn = qp_.attributes.rq_psn;
+  nak.ordinal -= std::min<uint64_t>(nak.ordinal, psn_distance(nak.psn, train.psn));
+  send(nak);
+}
+
+// A READ runs again, an atomic gets the answer that it had, and the rest is only acknowledged.
+void Responder::hear_again(const Train& train) {
+  if (train.request.opcode == Opcode::kRead) {
+    Execution execution(qp_, train);
+    const Outcome outcome = execution.run();
+    return outcome.ok() ? answer_read(train, execution) : refuse(train, outcome);
   }
-  if (access != kRemoteWrite && qp_.attributes.max_dest_rd_atomic == 0) {
-    return reject(kInvalid,
-                  Reason("The peer's max_dest_rd_atomic (responder_resources in rdma_cm) is 0, so "
-                         "it takes no READ or atomic"),
-                  Reason("This QP's max_dest_rd_atomic (responder_resources in rdma_cm) is 0"));
+  if (!train.is_resent) {
+    note_silence(qp_.fabric, train, psns_differ(train));
+    const Qp* requester = qp_.fabric.qps.find(train.sender.qpn);
+    if (requester && psn_distance(train.psn, qp_.attributes.rq_psn) == train.psns())
+      requester->tell("A request on {} was taken for a duplicate", psns_differ(train));
   }
-  if (request_.length == 0) return {};
-  const KeyUse use{qp_.user(), request_.remote_key, request_.remote_address, request_.length,
-                   access};
-  const Denial denial = qp_.fabric.keys.reach(use, target);
-  if (denial == Denial::kNone) return {};
-  return deny(denial, use, request_.is_atomic() ? "wr.atomic.rkey" : "wr.rdma.rkey");
+  if (!train.request.is_atomic()) return acknowledge(train);
+  const auto past = std::ranges::find(seen_.atomics, train.psn, &PastAtomic::psn);
+  if (past != seen_.atomics.end()) return answer_atomic(train, past->original);
+  if (!train.is_resent) return;
+  note_silence(qp_.fabric, train,
+               Reason("The atomic's answer was lost, and the peer, {}, keeps only the last {} "
+                      "(max_dest_rd_atomic), which max_rd_atomic must not exceed",
+                      qp_.name_for(train.sender), qp_.attributes.max_dest_rd_atomic));
 }
 
-Outcome Responder::settle(Fault fault, Fault own) {
-  if (fault == Fault::kNone) return {};
-  if (fault != own) return own_memory_has_gone();
-  const Reason range("{} at {x}", Count{request_.length, "byte"}, request_.remote_address);
-  return reject(
-      Status::kRemoteAccess,
-      Reason("The peer's memory, {}, is registered but no longer mapped with the access needed",
-             range),
-      Reason("Memory that it names, {}, was unmapped or protected after its registration", range));
-}
-
-Arrival Responder::arrival() const {
-  return {.sender = &requester_,
-          .opcode = request_.opcode,
-          .immediate = request_.opcode == Opcode::kSend ? 0 : request_.immediate,
-          .solicited = request_.solicited,
-          .source_qpn = qp_.attributes.dest_qp_num,
-          .service_level = qp_.attributes.dest.sl};
-}
-
-Outcome Responder::send() {
-  if (request_.opcode != Opcode::kSendInvalidate) return qp_.receive(request_.data, arrival());
-  Keys& keys = qp_.fabric.keys;
-  const KeyUse use{qp_.user(), request_.immediate};
-  if (const Denial denial = keys.check_invalidation(use); denial != Denial::kNone)
-    return deny(denial, use, "invalidate_rkey");
-  Outcome outcome = qp_.receive(request_.data, arrival());
-  if (outcome.ok()) keys.invalidate(use.key);
-  return outcome;
-}
-
-Outcome Responder::write() {
-  Spans target;
-  if (Outcome reached = reach(kRemoteWrite, target); !reached.ok()) return reached;
-  if (!request_.has_immediate()) return settle(copy(request_.data, target), Fault::kDestination);
-  Arrival notice = arrival();
-  notice.target = &target;
-  return qp_.receive(request_.data, notice);
-}
-
-Outcome Responder::read() {
-  Spans source;
-  if (Outcome reached = reach(kRemoteRead, source); !reached.ok()) return reached;
-  return settle(copy(source, request_.data), Fault::kSource);
-}
-
-Outcome Responder::atomic() {
-  if (request_.remote_address % sizeof original_ != 0) {
-    const Reason misaligned("wr.atomic.remote_addr is {x}, which is not a multiple of 8",
-                            request_.remote_address);
-    return reject(kInvalid, misaligned, Reason("Its {}", misaligned));
+bool Responder::hear_next(const Train& train) {
+  note_heard();
+  Execution execution(qp_, train);
+  const Outcome outcome = train.offset == seen_.offset ? execution.run() : execution.out_of_place();
+  if (is_senders_fault(outcome)) return false;
+  if (!outcome.ok()) {
+    seen_.has_sent_nak = true;
+    refuse(train, outcome);
+    return true;
   }
-  Spans target;
-  if (Outcome reached = reach(kRemoteAtomic, target); !reached.ok()) return reached;
-  return settle(run_atomic(request_, target[0], original_), Fault::kSource);
+  advance_past(train);
+  if (train.request.is_atomic()) {
+    seen_.atomics.insert(seen_.atomics.begin(), {train.psn, execution.original()});
+    if (seen_.atomics.size() > qp_.attributes.max_dest_rd_atomic) seen_.atomics.pop_back();
+    answer_atomic(train, execution.original());
+  } else if (train.request.opcode == Opcode::kRead) {
+    answer_read(train, execution);
+  } else {
+    acknowledge(train);
+  }
+  return true;
+}
+
+Answer Responder::answer_to(const Train& train) const {
+  return {.sender = qp_,
+          .mtu = qp_.mtu(),
+          .psn = train.psn,
+          .msn = seen_.messages & kLow24,
+          .ordinal = train.ordinal};
+}
+
+void Responder::acknowledge(const Train& train) {
+  Answer ack = answer_to(train);
+  ack.psn = (qp_.attributes.rq_psn - 1) & kLow24;
+  ack.ordinal += train.psns() - 1;
+  send(ack);
+}
+
+void Responder::answer_atomic(const Train& train, const Original& original) {
+  Answer answer = answer_to(train);
+  answer.operation = wire::Operation::kAtomicAck;
+  answer.original = original;
+  send(answer);
+}
+
+void Responder::answer_read(const Train& train, Execution& execution) {
+  Answer response = answer_to(train);
+  response.operation = wire::Operation::kReadResponse;
+  response.opens = !train.continues_read;
+  response.closes = train.closes();
+  response.payload = execution.source();
+  if (!send(response)) refuse(train, execution.memory_has_gone());
+}
+
+void Responder::refuse(const Train& train, const Outcome& outcome) {
+  if (outcome.status() == Status::kNoAnswer) {
+    seen_.last_words = naming_peer(outcome, qp_, train.sender).reason();
+    return note_silence(qp_.fabric, train, *seen_.last_words);
+  }
+  Answer nak = answer_to(train);
+  nak.syndrome = nak_for(outcome.status(), qp_.attributes.min_rnr_timer);
+  nak.verdict = outcome;
+  send(nak);
+}
+
+bool Responder::send(const Answer& answer) {
+  const Cable& cable = qp_.port().cable;
+  if (!cable.is_lossy()) return transmit(qp_, answer, Fate::kArrives);
+  seen_.losses.forget_before(answer.ordinal - std::min<uint64_t>(answer.ordinal, kWindow));
+  for (uint32_t done = 0; done < answer.packets();) {
+    const PacketName first{
+        .qpn = qp_.attributes.dest_qp_num, .ordinal = answer.ordinal + done, .is_answer = true};
+    const auto [count, fate] = seen_.losses.next_run(cable, first, answer.packets() - done);
+    if (!transmit(qp_, answer.part(done, count), fate)) return false;
+    done += count;
+  }
+  return true;
 }
 
 }  // namespace runtime

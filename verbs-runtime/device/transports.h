@@ -11,18 +11,14 @@ void run_requests(Qp& qp);
 
 // Why `receiver` takes nothing from `sender`, if it does not. `member` is where the sender's
 // program gave `qpn`, and `receiver` is the QP with that number, or null.
-std::optional<Reason> why_deaf(const Qp* receiver, const Qp& sender, uint32_t qpn,
+std::optional<Reason> why_deaf(const Qp* receiver, const Origin& sender, uint32_t qpn,
                                const char* member);
 
-// Of what a receiver returns.
-inline bool is_peers_doing(const Outcome& outcome) {
-  return !outcome.ok() && outcome.status() != Status::kLocalProtection;
-}
-inline Outcome naming_peer(const Outcome& outcome, const Qp& peer, const Qp& sender) {
+// For what a receiver returns.
+inline Outcome naming_peer(const Outcome& outcome, const Origin& peer, const Origin& sender) {
   return {outcome.status(), "{} (the peer is {})", outcome.reason().text(), peer.name_for(sender)};
 }
 
-Outcome send_connected(Qp& qp, const WorkRequest& request);
 Outcome send_datagram(Qp& qp, const WorkRequest& request);
 Outcome send_frame(Qp& qp, const WorkRequest& request);
 

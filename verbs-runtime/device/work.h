@@ -54,23 +54,15 @@ struct DatagramAddress {
   uint32_t qpn, qkey;
 };
 
-struct WorkRequest {
+// What a request's packets tell the responder.
+struct RequestHeader {
   Opcode opcode = Opcode::kNop;
-  bool signalled = false, solicited = false;
-  bool fenced = false;     // waits for the answers to earlier READs and atomics
+  bool solicited = false;
   uint32_t immediate = 0;  // or the key to invalidate
   uint64_t remote_address = 0;
   uint32_t remote_key = 0;
-  uint64_t swap_or_add = 0, compare = 0;
-  // Where the first of those two lies in the queue.
-  Span operand{};
-  WindowBinding bind{};
-  DatagramAddress datagram{};
-  std::vector<Piece> pieces;
-
-  // The pieces, once their keys have been checked: what is sent, or where the answer goes.
-  Spans data;
   uint32_t length = 0;
+  uint64_t swap_or_add = 0, compare = 0;
 
   bool is_atomic() const { return opcode == Opcode::kCompareSwap || opcode == Opcode::kFetchAdd; }
   bool is_write() const { return opcode == Opcode::kWrite || opcode == Opcode::kWriteImmediate; }
@@ -82,6 +74,23 @@ struct WorkRequest {
     return opcode == Opcode::kSendImmediate || opcode == Opcode::kWriteImmediate;
   }
 };
+
+struct WorkRequest : RequestHeader {
+  bool signalled = false;
+  bool fenced = false;  // waits for the answers to earlier READs and atomics
+  // Where swap_or_add lies in the queue.
+  Span operand{};
+  WindowBinding bind{};
+  DatagramAddress datagram{};
+  std::vector<Piece> pieces;
+
+  // The pieces of a datagram or a frame, once their keys have been checked.
+  Spans data;
+};
+
+inline Outcome flushed() {
+  return {Status::kFlushed, "The QP has stopped"};
+}
 
 // Of a send request whose keys were good.
 inline Outcome own_memory_has_gone() {

@@ -29,35 +29,43 @@ bool supports(ib_uverbs_qp_type type, Opcode opcode) {
   return false;
 }
 
-Outcome reach_data(const Qp& qp, WorkRequest& request) {
-  const Keys& keys = qp.fabric.keys;
-  for (const auto& [entry, inline_data, index] : request.pieces) {
-    if (inline_data) {
-      if (request.has_answer())
-        return {Status::kLocalOperation, "send_flags has IBV_SEND_INLINE, which {} does not allow",
-                name_of(request.opcode)};
-      request.data.push_back(*inline_data);
-      continue;
-    }
-    const KeyUse use{qp.user(), entry.key, entry.address, entry.length,
-                     request.has_answer() ? kLocalWrite : kLocalRead};
-    if (const Denial denial = keys.reach(use, request.data); denial != Denial::kNone) {
-      return {Status::kLocalProtection,
-              keys.explain(denial, use, Reason("sg_list[{}].lkey", index).text(), Side::kOwn)};
-    }
+Outcome measure(const Qp& qp, WorkRequest& request) {
+  uint64_t length = 0;
+  for (const Piece& piece : request.pieces) {
+    if (piece.inline_data && request.has_answer())
+      return {Status::kLocalOperation, "send_flags has IBV_SEND_INLINE, which {} does not allow",
+              name_of(request.opcode)};
+    length += piece.inline_data ? piece.inline_data->length : piece.entry.length;
   }
-  const uint64_t length = length_of(request.data), limit = qp.fabric.limits.message_bytes;
+  const uint64_t limit = qp.fabric.limits.message_bytes;
   if (length > limit)
     return {Status::kLocalLength, "sg_list holds {} bytes, and the port's max_msg_sz is {}", length,
             limit};
-  if (request.is_atomic() && length < sizeof(uint64_t))
+  if (request.is_atomic() && length != sizeof(uint64_t))
     return {Status::kLocalLength, "sg_list holds {}, and an atomic's answer needs 8",
             Count{length, "byte"}};
-  request.length = request.is_atomic() ? sizeof(uint64_t) : length;
+  request.length = length;
   return {};
 }
 
 }  // namespace
+
+Outcome reach_data(const Qp& qp, const WorkRequest& request, Spans& data) {
+  const Keys& keys = qp.fabric.keys;
+  for (const auto& [entry, inline_data, index] : request.pieces) {
+    if (inline_data) {
+      data.push_back(*inline_data);
+      continue;
+    }
+    const KeyUse use{qp.user(), entry.key, entry.address, entry.length,
+                     request.has_answer() ? kLocalWrite : kLocalRead};
+    if (const Denial denial = keys.reach(use, data); denial != Denial::kNone) {
+      return {Status::kLocalProtection,
+              keys.explain(denial, use, Reason("sg_list[{}].lkey", index).text(), Side::kOwn)};
+    }
+  }
+  return {};
+}
 
 Outcome prepare_request(const Qp& qp, WorkRequest& request) {
   Outcome decoded = qp.send_ring->decode(qp.type(), request);
@@ -65,7 +73,7 @@ Outcome prepare_request(const Qp& qp, WorkRequest& request) {
     return {Status::kLocalOperation, "opcode is {}, which {} does not have",
             name_of(request.opcode), a_qp_of(qp.type())};
   if (!decoded.ok() || request.is_local()) return decoded;
-  return reach_data(qp, request);
+  return measure(qp, request);
 }
 
 }  // namespace runtime

@@ -61,6 +61,7 @@ constexpr uint8_t syndrome_of(Status status) {
     case Status::kLocalProtection: return 0x04;
     case Status::kFlushed: return 0x05;
     case Status::kBindError: return 0x06;
+    case Status::kLocalAccess: return 0x11;
     case Status::kRemoteInvalidRequest: return 0x12;
     case Status::kRemoteAccess: return 0x13;
     case Status::kRemoteOperation: return 0x14;

@@ -140,6 +140,7 @@ Outcome decode_send_entry(const Span& entry, bool datagram, bool roce, WorkReque
   request.opcode = *opcode;
   request.signalled = be32toh(control.flags) & ControlSegment::kSignalled;
   request.solicited = be32toh(control.flags) & ControlSegment::kSolicited;
+  request.fenced = control.fence_size > ControlSegment::kSizeMask + 1;
   request.immediate = be32toh(control.immediate);
   if (request.opcode == Opcode::kNop) return {};
   if (!(datagram ? take_address(rest, roce, request.datagram) : take_headers(entry, rest, request)))

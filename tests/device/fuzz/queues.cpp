@@ -136,7 +136,7 @@ class Session {
 
   void post_send(Party& party, const Party& peer, size_t index) {
     Qp& qp = *party.qps[index];
-    const WorkRequest shape{.opcode = input_.one_of(mlx4::kOpcodes)};
+    const RequestHeader shape{.opcode = input_.one_of(mlx4::kOpcodes)};
     entry_.assign(sizeof(mlx4::ControlSegment), 0);
     if (qp.type() == IB_UVERBS_QPT_UD) append(datagram(qp, *peer.qps[index]));
     if (shape.is_write() || shape.has_answer())

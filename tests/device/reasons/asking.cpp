@@ -56,9 +56,10 @@ void expect_failure(ibv_qp* qp, const std::string& request, ibv_wc_status status
 #define NAMED(constant) \
   { constant, #constant }
   static const std::map<ibv_wc_status, std::string> names = {
-      NAMED(IBV_WC_LOC_LEN_ERR), NAMED(IBV_WC_LOC_QP_OP_ERR),   NAMED(IBV_WC_LOC_PROT_ERR),
-      NAMED(IBV_WC_MW_BIND_ERR), NAMED(IBV_WC_REM_INV_REQ_ERR), NAMED(IBV_WC_REM_ACCESS_ERR),
-      NAMED(IBV_WC_REM_OP_ERR),  NAMED(IBV_WC_RETRY_EXC_ERR),   NAMED(IBV_WC_RNR_RETRY_EXC_ERR)};
+      NAMED(IBV_WC_LOC_LEN_ERR),   NAMED(IBV_WC_LOC_QP_OP_ERR),   NAMED(IBV_WC_LOC_PROT_ERR),
+      NAMED(IBV_WC_MW_BIND_ERR),   NAMED(IBV_WC_REM_INV_REQ_ERR), NAMED(IBV_WC_REM_ACCESS_ERR),
+      NAMED(IBV_WC_REM_OP_ERR),    NAMED(IBV_WC_RETRY_EXC_ERR),   NAMED(IBV_WC_RNR_RETRY_EXC_ERR),
+      NAMED(IBV_WC_LOC_ACCESS_ERR)};
   CHECK_EQ(take(request == "A receive" ? qp->recv_cq : qp->send_cq, status).qp_num, qp->qp_num);
   check_matches(ask(qp->context->cmd_fd, Question::kCompletion, status, qp->qp_num).text, why);
   expect_told(request + " on " + name_of(qp) + " failed with " + names.at(status), why);
