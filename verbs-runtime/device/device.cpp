@@ -23,11 +23,15 @@ Device::Device(Topology& owner, uint32_t own_index)
       adapter(*owner.shape.adapter),
       index(own_index),
       name(device_name(adapter.identity.name, index)),
-      node_name("uverbs" + std::to_string(index)),
-      guid(adapter.identity.node_guid + index * kGuidsPerDevice),
-      node{node_name.c_str(), kUverbsNode.major, kUverbsNode.minor + index} {
+      guid(adapter.identity.node_guid + index * kGuidsPerDevice) {
+  take_node(index);
   for (uint32_t number = 1; number <= owner.shape.ports; ++number)
     ports.emplace_back(*this, number);
+}
+
+void Device::take_node(uint32_t number) {
+  node_name = "uverbs" + std::to_string(number);
+  node = {node_name.c_str(), kUverbsNode.major, kUverbsNode.minor + number};
 }
 
 Port& Device::require_port(uint64_t number, const char* member) {

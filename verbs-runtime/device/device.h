@@ -32,6 +32,9 @@ class Device {
   Device(Topology& owner, uint32_t own_index);
   Device(const Device&) = delete;
 
+  // Becomes /dev/infiniband/uverbsN. Only before any client comes.
+  void take_node(uint32_t number);
+
   // Null if there is none with that number.
   Port* port(uint64_t number) {
     return number >= 1 && number <= ports.size() ? &ports[number - 1] : nullptr;
@@ -51,9 +54,10 @@ class Device {
   Topology& topology;
   const Adapter& adapter;
   const uint32_t index;
-  const std::string name, node_name;
+  const std::string name;
   const uint64_t guid;
-  const Node node;
+  std::string node_name;
+  Node node{};
   std::deque<Port> ports;
   std::vector<std::weak_ptr<EventFile>> async_files;
   std::set<DeviceUser*> users;
