@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/burst.h"
 
+#include <optional>
 #include <utility>
 
 #include "verbs-runtime/device/keys.h"
@@ -43,7 +44,7 @@ class HeldWrites {
  public:
   bool overlap(const Area& area) const { return hull_.overlaps(area); }
 
-  void add(Memory& memory, std::span<const iovec> ranges, Bytes bytes) {
+  void add(Memory& memory, std::span<const iovec> ranges, Bytes bytes, bool is_ordered) {
     constexpr size_t kMostBytes = size_t{64} * 1024;
     if (&memory != memory_ || ranges_.size() + ranges.size() > Memory::kMaxRanges ||
         bytes_.size() >= kMostBytes)
@@ -53,7 +54,13 @@ class HeldWrites {
       const Area area = area_of(memory, part);
       if (ranges_.empty()) hull_ = area;
       hull_ = {&memory, std::min(hull_.start, area.start), std::max(hull_.end, area.end)};
-      ranges_.push_back(part);
+      // Each range costs a walk of the page tables, but within one there is no order.
+      if (!is_ordered && joins_at_ == area.start) {
+        ranges_.back().iov_len += part.iov_len;
+      } else {
+        ranges_.push_back(part);
+      }
+      joins_at_ = is_ordered ? std::nullopt : std::optional(area.end);
     }
     bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
   }
@@ -72,6 +79,7 @@ class HeldWrites {
     ranges_.clear();
     bytes_.clear();
     hull_ = {};
+    joins_at_.reset();
   }
 
  private:
@@ -79,6 +87,7 @@ class HeldWrites {
   std::vector<iovec> ranges_;
   std::vector<uint8_t> bytes_;
   Area hull_;
+  std::optional<uint64_t> joins_at_;
 };
 
 alignas(kPageSize) uint8_t bounce[Burst::kLongestPart];
@@ -157,7 +166,8 @@ const uint8_t* Burst::read(const Span& source) {
   return bounce;
 }
 
-bool Burst::write(Memory& memory, std::span<const iovec> ranges, Bytes bytes) {
+bool Burst::write(const Span& first, std::span<const iovec> ranges, Bytes bytes) {
+  Memory& memory = *first.memory;
   bool can_wait = bytes.size() <= kShort;
   for (const iovec& part : ranges) {
     const Area area = area_of(memory, part);
@@ -165,7 +175,8 @@ bool Burst::write(Memory& memory, std::span<const iovec> ranges, Bytes bytes) {
     can_wait = can_wait && is_known_writable(area);
   }
   if (can_wait) {
-    the_burst.held.add(memory, ranges, bytes);
+    // A receive holds nothing until its completion, but a program may poll the target of a WRITE.
+    the_burst.held.add(memory, ranges, bytes, first.access != kLocalWrite);
     return true;
   }
   land();

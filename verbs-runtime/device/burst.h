@@ -27,8 +27,8 @@ class Burst {
   // For when more requests are fetched, whose data may be newer.
   static void forget_sources();
 
-  // Writes land in order. False on a fault, which is never put off.
-  static bool write(Memory& memory, std::span<const iovec> ranges, Bytes bytes);
+  // The ranges lie in the memory of `first`. False on a fault, which is never put off.
+  static bool write(const Span& first, std::span<const iovec> ranges, Bytes bytes);
   // Makes the writes that are held back. It must precede their completions.
   static void land();
 };

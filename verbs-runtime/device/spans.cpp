@@ -99,7 +99,7 @@ bool place(Bytes bytes, const Spans& to) {
   return transfer_runs(to, bytes.size(), kTail,
                        [&](const Span& first, auto ranges, size_t done, size_t size) {
                          const Bytes part = bytes.subspan(done, size);
-                         return Burst::write(*first.memory, ranges, part) ? size : 0;
+                         return Burst::write(first, ranges, part) ? size : 0;
                        });
 }
 
