@@ -238,6 +238,14 @@ def test_the_next_run_clears_up_after_a_kill_of_every_process(lab):
     assert lab.is_gone()
 
 
+def test_the_first_process_of_a_container_can_start_it(lab):
+    container = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if run([*container, "true"]).returncode != 0:
+        pytest.skip("needs namespaces")
+    assert end(lab.hold(prefix=container)) == ""
+    assert lab.is_gone()
+
+
 def test_a_server_that_cannot_start_says_why(lab):
     lab.env = {"TMPDIR": "/no/such/place"}
     done = lab.run("true")

@@ -20,14 +20,18 @@ void close_all_but(int first, std::initializer_list<int> kept) {
   close_range(first, ~0U, 0);
 }
 
+pid_t fork_unseen() {
+  const auto id = static_cast<pid_t>(syscall(SYS_clone, 0, 0, 0, 0, 0));
+  if (id < 0) fail_with_errno("fork");
+  return id;
+}
+
 Janitor::Janitor(const std::function<void()>& clean_up, const Fd& kept) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) fail_with_errno("pipe");
   const Fd watched(ends[0]);
   lifeline_ = Fd(ends[1]);
-  // A fork with no signal at its end, which a wait for the command's family does not see.
-  id_ = static_cast<pid_t>(syscall(SYS_clone, 0, 0, 0, 0, 0));
-  if (id_ < 0) fail_with_errno("fork");
+  id_ = fork_unseen();
   if (id_ != 0) {
     // Out of the way of a kill of the process group.
     setpgid(id_, id_);

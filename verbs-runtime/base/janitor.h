@@ -21,6 +21,9 @@ class Janitor {
   pid_t id_;
 };
 
+// A fork with no signal at its end, which a wait for the command's family does not see.
+pid_t fork_unseen();
+
 // Closes every descriptor from `first` on, but these.
 void close_all_but(int first, std::initializer_list<int> kept);
 

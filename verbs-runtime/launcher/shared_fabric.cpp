@@ -49,14 +49,16 @@ Fd reach_or_start_fabric(const Settings& settings) {
   Fd entrance = address.listen();
   if (!entrance) return {};
   auto [ours, theirs] = control::socket_pair();
-  // By way of a process that ends at once, so that the server is no child of ours.
-  const pid_t middle = fork();
-  if (middle < 0) fail_with_errno("fork");
-  if (middle == 0) {
-    if (fork() == 0) serve_fabric(settings, std::move(entrance), std::move(theirs));
+  // The server must not count as one of the command's family. So it is left an orphan, unless it
+  // would then come back to us, as the first process of a container.
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  const bool adopts = getpid() == 1;
+  const pid_t child = fork_unseen();
+  if (child == 0) {
+    if (adopts || fork() == 0) serve_fabric(settings, std::move(entrance), std::move(theirs));
     _exit(0);
   }
-  waitpid(middle, nullptr, 0);
+  if (!adopts) waitpid(child, nullptr, __WALL);
   return std::move(ours);
 }
 
