@@ -35,6 +35,17 @@ void add_node(const Node& node, uint32_t abi_version, const SysfsDirectory& dire
   nodes.add(node.name, "", 0644);
 }
 
+// Makes the nodes' directories. ibv_get_device_list keeps their order, and many programs take its
+// first. So where the file system has an order of its own, that decides which node is whose.
+void deal_out_nodes(Topology& topology, const SysfsDirectory& directory) {
+  std::vector<std::string> names;
+  for (const Device& device : topology.devices) names.push_back(device.node_name);
+  directory.add_subdirectories(names);
+  const std::vector<std::string> listed = directory.listing();
+  for (Device& device : topology.devices)
+    device.take_node(std::ranges::find(names, listed.at(device.index)) - names.begin());
+}
+
 // It has no address on a bus, which tools would look up among the machine's own devices.
 void add_pci_function(const Device& device, const SysfsDirectory& directory,
                       const std::string& driver) {
@@ -67,13 +78,14 @@ FileTree::FileTree(Topology& topology, std::string root)
                        classes = SysfsDirectory(sysfs()).subdirectory("class"),
                        devices = classes.subdirectory("infiniband"),
                        all_verbs = classes.subdirectory("infiniband_verbs");
+  deal_out_nodes(topology, all_verbs);
   all_verbs.add("abi_version", std::to_string(IB_USER_VERBS_ABI_VERSION));
   add_node(kCmNode, RDMA_USER_CM_ABI_VERSION,
            classes.subdirectory("misc").subdirectory(kCmNode.name), nodes);
 
   for (Device& device : topology.devices) {
-    const SysfsDirectory own = devices.subdirectory(device.name),
-                         verbs = all_verbs.subdirectory(device.node_name);
+    const SysfsDirectory own = devices.subdirectory(device.name);
+    const SysfsDirectory verbs(all_verbs.path() + "/" + device.node_name);
     add_device(device, own);
     add_pci_function(device, own.subdirectory("device"), driver);
     add_node(device.node, identity.abi_version, verbs, nodes);

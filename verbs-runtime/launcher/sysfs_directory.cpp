@@ -3,6 +3,8 @@
 
 #include <sys/stat.h>
 
+#include <filesystem>
+
 #include "verbs-runtime/base/error.h"
 
 namespace runtime {
@@ -24,6 +26,23 @@ SysfsDirectory SysfsDirectory::subdirectory(const std::string& name) const {
   if (mkdirat(directory_.get(), name.c_str(), 0755) != 0)
     fail_with_errno("cannot make " + path_ + "/" + name);
   return SysfsDirectory(path_ + "/" + name);
+}
+
+void SysfsDirectory::add_subdirectories(const std::vector<std::string>& names) const {
+  for (const std::string& name : names) subdirectory(name);
+  // tmpfs lists the oldest first or last, depending on the kernel.
+  if (listing() == names || listing() != std::vector(names.rbegin(), names.rend())) return;
+  for (auto name = names.rbegin(); name != names.rend(); ++name) {
+    unlinkat(directory_.get(), name->c_str(), AT_REMOVEDIR);
+    subdirectory(*name);
+  }
+}
+
+std::vector<std::string> SysfsDirectory::listing() const {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(path_))
+    names.push_back(entry.path().filename());
+  return names;
 }
 
 void SysfsDirectory::add_link(const std::string& name, const std::string& target) const {

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "verbs-runtime/base/fd.h"
 
@@ -29,6 +30,10 @@ class SysfsDirectory {
   const std::string& path() const { return path_; }
   // Makes it.
   SysfsDirectory subdirectory(const std::string& name) const;
+  // Makes them so that readdir() gives this order, unless the file system goes by hashes.
+  void add_subdirectories(const std::vector<std::string>& names) const;
+  // In readdir()'s order.
+  std::vector<std::string> listing() const;
   void add_link(const std::string& name, const std::string& target) const;
   void add(const std::string& name, const std::string& line, mode_t mode = 0444) const;
   // For long tables. Equal lines share a file, which is quicker, and so must not change in place.
