@@ -26,6 +26,13 @@ tests_device_cases_SOURCES = \
 tests_device_cases_CXXFLAGS = $(CASES_CXXFLAGS)
 tests_device_cases_LDADD = tests/device/librig.a $(CASES_LIBS) -lmlx4
 
+check_PROGRAMS += tests/device/lone_packets
+tests_device_lone_packets_SOURCES = tests/device/lone_packets.cpp
+tests_device_lone_packets_CXXFLAGS = $(CASES_CXXFLAGS)
+tests_device_lone_packets_LDADD = tests/device/librig.a $(CASES_LIBS)
+tests/device/lone_packets-%.o: override CXXFLAGS += -O0 -g1
+EXTRA_DIST += tests/device/test_lone_packets.py
+
 tests/device/tests_device_cases-%.o: override CXXFLAGS += -O0 -g1
 tests/device/librig_a-%.o: override CXXFLAGS += -O0 -g1
 

@@ -14,9 +14,9 @@ PORT = "/sys/class/infiniband/mlx4_0/ports/1"
 either_link = pytest.mark.parametrize("link", ["roce", "ib"])
 
 
-def shell(script, *options, **arguments):
+def shell(script, *options, env=None):
     done = run_on_device(["bash", "-ec", script], device_options=options,
-                         env={"PATH": f"{os.environ['PATH']}:/usr/sbin"}, **arguments)
+                         env={"PATH": f"{os.environ['PATH']}:/usr/sbin", **(env or {})})
     assert done.returncode == 0, done
     return done.stdout
 
@@ -66,14 +66,32 @@ def test_ibstat_picks_devices_and_ports(link):
     assert values("default gid", status) == [gids[3].exploded]
 
 
-def test_each_node_leads_to_its_device():
+@pytest.mark.usefixtures("diagnostics")
+def test_ibstatus_finds_the_ports_by_itself():
+    # It does so with cd, which only a mount can serve.
+    if "/sys/class/infiniband " not in shell("cat /proc/mounts"):
+        pytest.skip("this machine allows no mount namespace")
+    found = re.findall(r"device '(\w+)' port (\d)", shell("ibstatus", "--devices=2", "--ports=2"))
+    assert found == [(device, port) for device in ("mlx4_0", "mlx4_1") for port in "12"]
+
+
+@pytest.mark.parametrize("options", [[], ["--trap=paths"]], ids=["default", "redirected"])
+def test_each_node_leads_to_its_device(options):
     script = """for verbs in /sys/class/infiniband_verbs/uverbs*; do
                   cat $verbs/ibdev $verbs/dev; ls $verbs/device/infiniband
                   cat $verbs/device/infiniband_verbs/*/ibdev $verbs/device/infiniband/*/node_desc
                 done"""
-    assert shell(script, "--devices=2").splitlines() == [
+    assert shell(script, "--devices=2", *options, env={"TMPDIR": "/dev/shm"}).splitlines() == [
         line for index in (0, 1) for line in [f"mlx4_{index}", f"231:{192 + index}",
                                               *[f"mlx4_{index}"] * 2, f"uverbs-run mlx4_{index}"]]
+
+
+@pytest.mark.parametrize("place, options", [("/dev/shm", []), ("/var/tmp", []),
+                                            ("/var/tmp", ["--trap=paths"])])
+def test_the_verbs_list_the_devices_in_order(place, options):
+    listing = shell("ibv_devinfo", "--devices=5", "--link=ib", *options, env={"TMPDIR": place})
+    assert values("hca_id", listing) == [f"mlx4_{index}" for index in range(5)]
+    assert values("port_lid", listing) == list("12345")
 
 
 def counters_in(text):
@@ -89,3 +107,46 @@ def pingpong(transport, options):
 def test_counters_start_at_zero():
     found = counters_in(shell(f"grep . {PORT}/counters/*"))
     assert len(found) == 21 and set(found.values()) == {0}
+
+
+def test_counters_hold_all_of_a_finished_exchange():
+    lrh, bth, deth, payload, icrc = 8, 12, 8, 100, 4
+    found = counters_in(shell(f"{pingpong('ud', f'-n 60 -s {payload}')}; grep . {PORT}/counters/*",
+                              "--link=ib"))
+    words = 120 * (lrh + bth + deth + payload + icrc) // 4
+    assert {name: value for name, value in found.items() if value} == {
+        "port_xmit_data": words, "port_xmit_packets": 120, "unicast_xmit_packets": 120,
+        "port_rcv_data": words, "port_rcv_packets": 120, "unicast_rcv_packets": 120}
+
+
+@pytest.mark.parametrize("harm", [": >", "echo 123456789 >", "echo xx >"])
+def test_a_counter_that_was_written_to_is_mended(harm):
+    counter = f"$SYSFS_PATH{PORT.removeprefix('/sys')}/counters/port_xmit_packets"
+    exchange = pingpong("ud", "-n 5")
+    script = f"{exchange}; chmod u+w {counter}; {harm}{counter}; {exchange}; cat {counter}"
+    assert shell(script, "--link=ib") == "20\n"
+
+
+@pytest.mark.parametrize("link, down", [("roce", "3: Disabled"), ("ib", "2: Polling")])
+def test_files_that_are_kept_open_follow_the_link(link, down):
+    program = f"""if True:
+        import os, subprocess
+        files = [os.open('/sys/class/infiniband/mlx4_1/ports/' + name, os.O_RDONLY)
+                 for name in ('2/state', '2/phys_state', '2/counters/link_downed', '1/state')]
+        for event in 'port-down', 'port-up':
+            subprocess.run([os.environ['UVERBS_RUN'], '--inject', event + ' mlx4_1/2'], check=True)
+            print(*(os.pread(file, 99, 0).decode() for file in files), sep='', end='')"""
+    done = run_on_device([sys.executable, "-c", program],
+                         device_options=[f"--link={link}", "--devices=2", "--ports=2"])
+    assert done.stdout.splitlines() == ["1: DOWN", down, "1", "4: ACTIVE",
+                                        "4: ACTIVE", "5: LinkUp", "1", "4: ACTIVE"], done
+
+
+@pytest.mark.parametrize("link, entries", [("roce", {"0", "64"}), ("ib", {"0"})])
+def test_a_new_gid_replaces_only_its_own_entries(link, entries):
+    listing = "(cd $SYSFS_PATH/class/infiniband/mlx4_0/ports; grep -r . */gids */gid_attrs)"
+    before, after = parts([listing, f"$UVERBS_RUN --inject 'gid-change mlx4_0/2 fe80::7'; {listing}"],
+                          f"--link={link}", "--ports=2")
+    assert set(after.splitlines()) - set(before.splitlines()) == {
+        f"2/gids/{entry}:fe80:0000:0000:0000:0000:0000:0000:0007" for entry in entries}
+    assert len(after.splitlines()) == len(before.splitlines())

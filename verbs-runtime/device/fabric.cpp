@@ -61,12 +61,10 @@ void Fabric::catch_up() {
 }
 
 void Fabric::show(const wire::Message& message) {
-  wire::for_each_frame(message, [this](Bytes frame) { show(frame, {own_bytes(frame)}); });
-}
-
-void Fabric::show(Bytes frame, const Spans& data) {
-  if (capture) capture(frame);
-  steering.sniff(data);
+  wire::for_each_frame(message, [&](Bytes frame) {
+    if (capture) capture(frame);
+    steering.sniff(message.source, message.destination, {own_bytes(frame)});
+  });
 }
 
 }  // namespace runtime

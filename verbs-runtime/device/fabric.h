@@ -40,8 +40,6 @@ class Fabric {
   // Traffic is turned into frames only while somebody looks at them.
   bool is_watched() const { return capture || steering.has_sniffers(); }
   void show(const wire::Message& message);
-  // `data` is where the frame's bytes come from.
-  void show(Bytes frame, const Spans& data);
 
   EventLoop& loop;
   Topology& topology;

@@ -16,11 +16,13 @@ runtime_sources += \
   verbs-runtime/device/fabric.cpp verbs-runtime/device/fabric.h \
   verbs-runtime/device/failure_log.h \
   verbs-runtime/device/flow_match.cpp verbs-runtime/device/flow_match.h \
+  verbs-runtime/device/frames.cpp \
   verbs-runtime/device/gid_table.h \
   verbs-runtime/device/host_network.cpp verbs-runtime/device/host_network.h \
   verbs-runtime/device/key_denials.cpp \
   verbs-runtime/device/keys.cpp verbs-runtime/device/keys.h \
   verbs-runtime/device/lookout.cpp verbs-runtime/device/lookout.h \
+  verbs-runtime/device/lone_packet.h \
   verbs-runtime/device/names.cpp verbs-runtime/device/names.h \
   verbs-runtime/device/object.h \
   verbs-runtime/device/outcome.h \

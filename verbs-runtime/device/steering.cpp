@@ -6,9 +6,7 @@
 
 namespace runtime {
 
-namespace {
-
-void hand_frame(Qp& qp, const Spans& frame) {
+void hand_frame(Qp& qp, const Payload& frame) {
   if (!qp.can_receive()) {
     if (qp.fabric.explainer)
       qp.tell("A frame for {} was dropped", Reason("The QP is in {}", name_of(qp.state())));
@@ -20,12 +18,11 @@ void hand_frame(Qp& qp, const Spans& frame) {
     qp.tell("A frame for {} was dropped", outcome.reason());
 }
 
-}  // namespace
-
 Flow::Flow(Steering& steering, std::shared_ptr<Qp> qp, const ib_uverbs_flow_attr& attributes,
            Bytes specs)
     : steering_(steering),
       qp_(std::move(qp)),
+      port_(qp_->device.require_port(attributes.port, "port")),
       kind_(attributes.type),
       priority_(attributes.priority),
       traps_(!(attributes.flags & kDontTrap)),
@@ -38,19 +35,23 @@ Flow::Flow(Steering& steering, std::shared_ptr<Qp> qp, const ib_uverbs_flow_attr
   require(kind_ <= kSniffer, "type is {}, which is no ibv_flow_attr_type", kind_);
   require(priority_ <= kLowestPriority, "priority is {}, and can be at most {}", priority_,
           kLowestPriority);
-  require(steering.sniffers_.size() + steering.flows_.size() < qp_->fabric.limits.flows, ENOMEM,
+  require(steering.flows_on(qp_->device) < qp_->fabric.limits.flows, ENOMEM,
           "The device has its limit of {} flows, counted over all processes",
           qp_->fabric.limits.flows);
   const auto tried_before = [](const Flow* one, const Flow* other) {
     return std::pair(one->kind_ != kNormal, one->priority_) <
            std::pair(other->kind_ != kNormal, other->priority_);
   };
-  std::vector<const Flow*>& list = kind_ == kSniffer ? steering.sniffers_ : steering.flows_;
+  Steering::PortFlows& flows = steering.flows_of(port_);
+  std::vector<const Flow*>& list = kind_ == kSniffer ? flows.sniffers : flows.others;
   list.insert(std::upper_bound(list.begin(), list.end(), this, tried_before), this);
+  if (kind_ == kSniffer) ++steering.sniffers_;
 }
 
 Flow::~Flow() {
-  std::erase(kind_ == kSniffer ? steering_.sniffers_ : steering_.flows_, this);
+  Steering::PortFlows& flows = steering_.flows_of(port_);
+  std::erase(flows.others, this);
+  steering_.sniffers_ -= std::erase(flows.sniffers, this);
 }
 
 Reason Flow::label() const {
@@ -69,11 +70,12 @@ void Steering::join(Qp& qp, const Gid& group, uint16_t lid) {
   require(qp.port().is_roce() || (lid >= kFirstMulticastLid && lid != kPermissiveLid),
           "lid is {x}, and multicast LIDs run from {x} to {x}", lid, kFirstMulticastLid,
           kPermissiveLid - 1);
+  Groups& groups = groups_[qp.device.index];
   require(
-      groups_.contains(group) || groups_.size() < qp.fabric.limits.multicast_groups, ENOMEM,
+      groups.contains(group) || groups.size() < qp.fabric.limits.multicast_groups, ENOMEM,
       "The device has its limit of {} multicast groups (max_mcast_grp), counted over all processes",
-      groups_.size());
-  std::vector<Qp*>& joined = groups_[group];
+      groups.size());
+  std::vector<Qp*>& joined = groups[group];
   if (std::find(joined.begin(), joined.end(), &qp) == joined.end()) {
     require(joined.size() < qp.fabric.limits.qps_per_group, ENOMEM,
             "The group {} has its limit of {} QPs (max_mcast_qp_attach)", group, joined.size());
@@ -109,29 +111,71 @@ void Steering::require_no_groups(const Qp& qp) const {
 }
 
 void Steering::drop_member(const Gid& group, const Qp& qp) {
-  const auto found = groups_.find(group);
-  if (found == groups_.end()) return;
+  Groups& groups = groups_[qp.device.index];
+  const auto found = groups.find(group);
+  if (found == groups.end()) return;
   std::erase(found->second, &qp);
-  if (found->second.empty()) groups_.erase(found);
+  if (found->second.empty()) groups.erase(found);
 }
 
 std::vector<Qp*> Steering::members(const Gid& group) const {
-  const auto found = groups_.find(group);
-  return found == groups_.end() ? std::vector<Qp*>() : found->second;
-}
-
-void Steering::sniff(const Spans& frame) const {
-  for (const Flow* flow : sniffers_) hand_frame(*flow->qp_, frame);
-}
-
-void Steering::deliver(Bytes frame, const Spans& data) const {
-  const bool multicast = frame[0] & 1;
-  for (const Flow* flow : flows_) {
-    if (!flow->match_.matches(frame) || (flow->kind_ == Flow::kMulticastDefault && !multicast))
-      continue;
-    hand_frame(*flow->qp_, data);
-    if (flow->traps_) return;
+  std::vector<Qp*> all;
+  for (const auto& [device, groups] : groups_) {
+    if (const auto found = groups.find(group); found != groups.end())
+      all.insert(all.end(), found->second.begin(), found->second.end());
   }
+  return all;
+}
+
+Steering::PortFlows& Steering::flows_of(Port& port) {
+  PortFlows& flows = flows_[{port.device.index, port.number}];
+  flows.port = &port;
+  return flows;
+}
+
+size_t Steering::flows_on(Device& device) {
+  size_t count = 0;
+  for (Port& port : device.ports) {
+    const PortFlows& flows = flows_of(port);
+    count += flows.sniffers.size() + flows.others.size();
+  }
+  return count;
+}
+
+void Steering::sniff(const Port& port, const Spans& frame) const {
+  const auto found = flows_.find({port.device.index, port.number});
+  if (found == flows_.end()) return;
+  for (const Flow* flow : found->second.sniffers) hand_frame(*flow->qp_, frame);
+}
+
+void Steering::sniff(const Gid& source, const Gid& destination, const Spans& frame) const {
+  for (const auto& [place, flows] : flows_) {
+    const Port& port = *flows.port;
+    if (flows.sniffers.empty() || !port.is_up()) continue;
+    // rdma_cm also uses addresses that are in no GID table.
+    if (port.device.topology.shape.has_one_port() || destination.is_multicast() ||
+        port.index_of(source) >= 0 || port.index_of(destination) >= 0)
+      sniff(port, frame);
+  }
+}
+
+std::vector<Steering::Takers> Steering::takers(Bytes frame, const Port& from) const {
+  std::vector<Takers> all;
+  for (const auto& [place, flows] : flows_) {
+    if (!flows.port->is_up()) continue;
+    std::vector<Qp*> qps;
+    if (flows.port != &from) {
+      for (const Flow* flow : flows.sniffers) qps.push_back(flow->qp_.get());
+    }
+    for (const Flow* flow : flows.others) {
+      if (flow->kind_ == Flow::kMulticastDefault && !is_group_frame(frame)) continue;
+      if (!flow->match_.matches(frame)) continue;
+      qps.push_back(flow->qp_.get());
+      if (flow->traps_) break;
+    }
+    if (!qps.empty()) all.push_back({flows.port, std::move(qps)});
+  }
+  return all;
 }
 
 }  // namespace runtime
