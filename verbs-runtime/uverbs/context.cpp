@@ -38,7 +38,7 @@ Context::~Context() {
 void Context::lose_device(const Device& failed) {
   lost_ = true;
   for (const uint32_t handle : handles_of(Qp::kType))
-    find<Qp>(handle)->abandon(Reason("its context got IBV_EVENT_DEVICE_FATAL"),
+    find<Qp>(handle)->abandon(Reason("{} got IBV_EVENT_DEVICE_FATAL", failed.name),
                               failed.why_failed());
 }
 

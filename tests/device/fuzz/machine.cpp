@@ -189,6 +189,11 @@ Machine::Machine(Input& input)
 
 Machine::~Machine() {
   files.clear();
+  // Packets that are under way outlive their QPs, and now arrive.
+  if (kept.is_stale) {
+    inject("delay off");
+    fabric.loop.run_timers(now() + kSecond);
+  }
   ensure(fabric.pds.empty() && fabric.cqs.empty() && fabric.srqs.empty() && fabric.qps.empty(),
          "every object is released");
   ensure(fabric.doorbells.empty() && fabric.flushing.empty() && !fabric.steering.has_sniffers(),
