@@ -129,20 +129,22 @@ void Port::change_gid(const std::optional<Gid>& wanted) {
           "{} is not in fe80::/64, as the GIDs of several RoCE ports must be", gid);
   if (const Port* holder = device.topology.port_with_gid(gid))
     require(holder == this && gid != gids_[0].gid, "{} has the GID {} already", holder->name, gid);
-  replaced_ = std::exchange(gids_[0], first_entry(gid)).gid;
+  const Gid old = std::exchange(gids_[0], first_entry(gid)).gid;
+  replaced_.insert(old);
+  replaced_.erase(gid);
   copy_host_addresses();
   announce_gids();
-  for (DeviceUser* user : device.users) user->lose_gid(*this, replaced_);
+  for (DeviceUser* user : device.users) user->lose_gid(*this, old);
 }
 
 void Port::copy_host_addresses() {
   if (!has_ip_gids_) return;
   const HostNetwork& host = device.topology.host;
   for (PortAddress& entry : std::span(gids_).subspan(1)) {
-    if (entry.gid == replaced_ || !host.find(entry.gid, entry.interface)) entry = {};
+    if (replaced_.contains(entry.gid) || !host.find(entry.gid, entry.interface)) entry = {};
   }
   for (const PortAddress& address : host.addresses()) {
-    if (address.gid == replaced_ || std::ranges::count(gids_, address) != 0) continue;
+    if (replaced_.contains(address.gid) || std::ranges::count(gids_, address) != 0) continue;
     const auto vacant = std::ranges::find(gids_, PortAddress{});
     if (vacant != gids_.end()) *vacant = address;
   }

@@ -2,6 +2,8 @@
 // One port of a device: its link, and the addresses by which packets find it.
 #pragma once
 
+#include <set>
+
 #include "verbs-runtime/base/error.h"
 #include "verbs-runtime/device/adapter.h"
 #include "verbs-runtime/device/cable.h"
@@ -14,8 +16,6 @@ class Device;
 
 enum class Link { kRoce, kInfiniband };
 
-constexpr uint8_t kPort = 1;
-constexpr uint16_t kLid = 1;
 constexpr uint16_t kSubnetManagerLid = 1;
 constexpr uint32_t kPortMtu = 4096;
 constexpr uint32_t kPkeyTableSize = 1;
@@ -85,7 +85,7 @@ class Port {
   bool has_ip_gids_;
   bool plugged_ = true, up_ = true;
   std::vector<PortAddress> gids_;
-  Gid replaced_;  // the former GID 0, which the machine may still list
+  std::set<Gid> replaced_;  // what GID 0 has been, and the machine may still list
 };
 
 }  // namespace runtime
