@@ -77,25 +77,6 @@ Event offer_event(EventType type, const rdma_ucm_conn_param& param, rdma_ucm_ece
   return event;
 }
 
-bool is_routed_by_lid(const Port& port, const Path& path) {
-  return !port.is_roce() && path.hop_limit() == 0;
-}
-
-// Null if the path leads nowhere.
-Port* end_of(const Path& path, const Port& start) {
-  const Topology& topology = start.device.topology;
-  return is_routed_by_lid(start, path) ? topology.port_with_lid(be16toh(path.destination_lid))
-                                       : topology.port_with_gid(path.destination);
-}
-
-Reason why_astray(const Path& path, const Port& start) {
-  const Topology& topology = start.device.topology;
-  if (is_routed_by_lid(start, path))
-    return {"The path leads to LID {}, and {}", be16toh(path.destination_lid),
-            topology.lids_in_use()};
-  return {"The path has {} at one end, and {}", path.destination, topology.no_such_gid()};
-}
-
 Connection* connection_of(const Registry& registry, std::optional<uint32_t> number) {
   Id* const id = number ? registry.ids.find(*number) : nullptr;
   return id && id->stage != Stage::kRemoved ? &id->connection : nullptr;
@@ -135,7 +116,7 @@ void Connection::open_lanes(Port& target) {
   const Path& path = *id_.path;
   const auto lane = [&](Port& from, Port& to, const Gid& gid) {
     return std::make_shared<Lane>(id_.registry.lanes, from, to,
-                                  is_routed_by_lid(from, path) ? std::nullopt : std::optional(gid));
+                                  path.needs_grh(from) ? std::optional(gid) : std::nullopt);
   };
   outward_ = lane(*id_.port, target, path.destination);
   inward_ = lane(target, *id_.port, path.source);
@@ -218,7 +199,7 @@ void Connection::connect(const rdma_ucm_conn_param& offer, rdma_ucm_ece ece) {
               id_.qp_type == IB_UVERBS_QPT_XRC_INI,
           "The id's qp_type is {}, which cannot connect", id_.qp_type);
   const Path& path = *id_.path;
-  Port* const target = end_of(path, *id_.port);
+  Port* const target = path.end(*id_.port);
   const Request request(id_, path, target ? *target : *id_.port, private_data_of(offer));
   const Offer sent{as_sent(offer), ece, id_.starting_psn};
   agreed_ = {.address_vector = path.address_vector(*id_.port),
@@ -228,7 +209,7 @@ void Connection::connect(const rdma_ucm_conn_param& offer, rdma_ucm_ece ece) {
              .retry_count = sent.param.retry_count};
   id_.stage = Stage::kConnecting;
   enter(State::kRequestSent);
-  if (!target) return give_up(why_astray(path, *id_.port));
+  if (!target) return give_up(path.why_astray(*id_.port));
   open_lanes(*target);
   send_request(request, sent, now() + kDeliveryTimeout);
 }

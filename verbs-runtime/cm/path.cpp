@@ -44,6 +44,19 @@ void Path::set_lifetime(uint8_t lifetime) {
   selected_lifetime = kExactly | (lifetime & 0x3f);
 }
 
+Port* Path::end(const Port& start) const {
+  const Topology& topology = start.device.topology;
+  return needs_grh(start) ? topology.port_with_gid(destination)
+                          : topology.port_with_lid(be16toh(destination_lid));
+}
+
+Reason Path::why_astray(const Port& start) const {
+  const Topology& topology = start.device.topology;
+  if (needs_grh(start))
+    return {"The path has {} at one end, and {}", destination, topology.no_such_gid()};
+  return {"The path leads to LID {}, and {}", be16toh(destination_lid), topology.lids_in_use()};
+}
+
 Path Path::reversed() const {
   Path path = *this;
   std::swap(path.source, path.destination);
@@ -81,7 +94,7 @@ ib_uverbs_ah_attr Path::address_vector(const Port& port) const {
   vector.sl = sl();
   vector.static_rate = rate();
   vector.port_num = port.number;
-  if (!port.is_roce() && hop_limit() == 0) return vector;
+  if (!needs_grh(port)) return vector;
   const int index = port.index_of(source);
   require(index >= 0, ENODEV, "The port does not have the path's source GID, {}", source);
   vector.is_global = 1;

@@ -33,6 +33,12 @@ struct Path {
   void set_flow_label(uint32_t label);
   void set_lifetime(uint8_t lifetime);
 
+  // In each, `start` is the port that the path leaves.
+  bool needs_grh(const Port& start) const { return start.is_roce() || hop_limit() != 0; }
+  // Null if it leads nowhere.
+  Port* end(const Port& start) const;
+  Reason why_astray(const Port& start) const;
+
   Path reversed() const;
   ib_user_path_rec unpacked() const;
   // Refuses with ENODEV if the port has lost the source GID.

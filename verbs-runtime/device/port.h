@@ -67,7 +67,7 @@ class Port {
   Device& device;
   const Adapter& adapter;
   const uint8_t number;
-  const std::string name;  // "mlx4_0/1"
+  const std::string name;  // the device's, a slash and the number
   Cable cable;
   Counters counters;
 

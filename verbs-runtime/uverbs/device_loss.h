@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What a context can still do after its device has failed: only take its objects apart, as
-// mlx4_internal_err_ret_value() in Linux allows. All else is refused with EIO.
+// Linux's driver allows. All else is refused with EIO.
 #pragma once
 
 #include <rdma/rdma_user_ioctl_cmds.h>
