@@ -23,7 +23,8 @@ tests_library_header_assertions_SOURCES = tests/library/header_assertions.cpp \
   abi-model/library/cm_functions.cpp abi-model/library/verbs_functions.cpp
 tests_library_header_assertions_CXXFLAGS = $(AM_CXXFLAGS)
 
-tests/library/%.o: override CXXFLAGS += -O0
+# One test has Valgrind name a variable.
+tests/library/%.o: override CXXFLAGS += -O0 -g
 
 EXTRA_DIST += tests/library/test_declarations.py tests/library/test_library_calls.py \
   tests/library/test_stored_reports.py
