@@ -8,5 +8,5 @@ lint: $(BUILT_SOURCES)
 .PHONY: every-binary
 every-binary: all-am $(check_LIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
-EXTRA_DIST += lint/compile_flags.py lint/include_order.py lint/run_linters.py lint/tidy.py \
-  .clang-format .clang-tidy .flake8 .gitignore
+EXTRA_DIST += lint/compile_flags.py lint/include_order.py lint/joining.py lint/run_linters.py \
+  lint/tidy.py .clang-format .clang-tidy .flake8 .gitignore
