@@ -19,6 +19,7 @@ DISTCLEANFILES =
 EXTRA_DIST = docs
 .PHONY:
 
+include precompiled/local.mk
 include abi-model/local.mk
 include verbs-runtime/local.mk
 include suppressions/local.mk

@@ -100,7 +100,7 @@ bin_uverbs_abi_SOURCES = \
   abi-model/cli/output.h \
   abi-model/cli/text_output.cpp \
   abi-model/cli/unmodelled.h
-bin_uverbs_abi_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDW_CFLAGS)
+bin_uverbs_abi_CPPFLAGS = $(AM_CPPFLAGS) $(LIBDW_CFLAGS) $(PCH_FLAGS)
 bin_uverbs_abi_LDADD = abi-model/libdeclarations.a abi-model/libabi-model.a $(LIBDW_LIBS)
 # The command does little work, and optimising its libraries' templates doubles the build time.
 abi-model/cli/%.o: override CXXFLAGS += -O0 -g1

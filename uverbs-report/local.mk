@@ -21,7 +21,7 @@ bin_uverbs_report_SOURCES = \
   uverbs-report/text.cpp uverbs-report/text.h \
   uverbs-report/unpack.cpp uverbs-report/unpack.h \
   uverbs-report/xml_reader.cpp uverbs-report/xml_reader.h
-bin_uverbs_report_CPPFLAGS = $(AM_CPPFLAGS) $(EXPAT_CFLAGS) $(ARCHIVE_CFLAGS)
+bin_uverbs_report_CPPFLAGS = $(AM_CPPFLAGS) $(EXPAT_CFLAGS) $(ARCHIVE_CFLAGS) $(PCH_FLAGS)
 bin_uverbs_report_LDADD = $(EXPAT_LIBS) $(ARCHIVE_LIBS)
 # Nearly all of these files is the option parser, and the JSON writer. Each runs once.
 uverbs-report/%-main.o uverbs-report/%-sarif.o: override CXXFLAGS += -O0 -g1

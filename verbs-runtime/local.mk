@@ -11,7 +11,7 @@ include verbs-runtime/lab/local.mk
 include verbs-runtime/mlx4/local.mk
 
 RUNTIME_CXXFLAGS = $(AM_CXXFLAGS) $(LIBNL_CFLAGS) $(PCAP_CFLAGS) $(SECCOMP_CFLAGS) \
-  -Wno-missing-field-initializers
+  $(PCH_FLAGS) -Wno-missing-field-initializers
 
 noinst_LIBRARIES += verbs-runtime/libruntime.a
 verbs_runtime_libruntime_a_SOURCES = $(runtime_sources)

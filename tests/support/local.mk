@@ -9,7 +9,8 @@ tests_support_libcases_a_SOURCES = \
 tests_support_libcases_a_CXXFLAGS = $(CASES_CXXFLAGS)
 
 # For programs of cases.
-CASES_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS) $(RDMACM_CFLAGS) -Wno-missing-field-initializers
+CASES_CXXFLAGS = $(AM_CXXFLAGS) $(IBVERBS_CFLAGS) $(RDMACM_CFLAGS) $(PCH_FLAGS) \
+  -Wno-missing-field-initializers
 CASES_LIBS = tests/support/libcases.a $(RDMACM_LIBS) $(IBVERBS_LIBS)
 
 # Unoptimised, cases keep their undefined values as written and compile several times faster.
