@@ -7,6 +7,11 @@ import pytest
 from kernel.vm.guest import Guest, why_unavailable
 
 
+def pytest_collection_modifyitems(items):
+    """The guest's tests all go to one worker. Started late, they would leave the others idle."""
+    items.sort(key=lambda item: "guest" not in item.fixturenames)
+
+
 @pytest.fixture(scope="session")
 def guest():
     problem = why_unavailable()
