@@ -32,7 +32,8 @@ class Cable {
   bool loses(const PacketName& packet) const { return is_lossy() && draw(packet) < loss_; }
 
   // Whether a packet has to go through carry(), so as not to be early or overtake another.
-  bool is_slow() const { return delay_ != 0 || !under_way_.empty(); }
+  bool is_slow() const { return delay_ != 0 || !is_empty(); }
+  bool is_empty() const { return under_way_.empty(); }
   // Senders that can wait should.
   bool is_crowded() const { return load_ >= kCapacity / 4; }
   // Runs `arrive` after the delay. False, and it never runs, if the cable is full.

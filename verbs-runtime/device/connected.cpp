@@ -86,12 +86,20 @@ bool arrive(const Journey& journey, const Packets& packets, Fate fate) {
   return hand_over(journey, peer, packets);
 }
 
+// A READ counts with its response, so that its sender waits before that overfills a cable.
+uint64_t load_of(const Train& train) {
+  return train.length;
+}
+uint64_t load_of(const Answer& answer) {
+  return answer.payload.length();
+}
+
 template <class Packets>
 bool hold_up(const Journey& journey, Packets packets) {
   const Qp* peer = journey.addressee();
   if (!packets.payload.keep(peer ? peer->process() : 0)) return false;
   const bool taken =
-      journey.from.cable.carry(journey.fabric.loop, packets.payload.length(), [journey, packets] {
+      journey.from.cable.carry(journey.fabric.loop, load_of(packets), [journey, packets] {
         arrive(journey, packets, Fate::kArrives);
         journey.fabric.publish();
       });

@@ -132,6 +132,11 @@ uint32_t Requester::psn_of(uint64_t ordinal) const {
   return (qp_.attributes.sq_psn - (end_ - ordinal)) & kLow24;
 }
 
+const Cable& Requester::return_cable() const {
+  const Qp* peer = qp_.fabric.qps.find(qp_.attributes.dest_qp_num);
+  return (peer ? *peer : qp_).port().cable;
+}
+
 bool Requester::must_wait_for_answers(const Transfer& transfer) const {
   if (!transfer.request.fenced && !transfer.request.has_answer()) return false;
   const auto awaited = std::ranges::count_if(transfers_, [&](const Transfer& other) {
@@ -145,7 +150,8 @@ Requester::Transfer* Requester::next_to_send() {
   if (next_ == end_ || next_ - acknowledged_ >= kWindow || pause_.running()) return nullptr;
   Transfer& transfer = transfer_at(next_);
   if (transfer.failure || must_wait_for_answers(transfer)) return nullptr;
-  if (!qp_.port().cable.is_crowded()) return &transfer;
+  const bool reads = transfer.request.opcode == Opcode::kRead;
+  if (!qp_.port().cable.is_crowded() && !(reads && return_cable().is_crowded())) return &transfer;
   pause_.start(kMillisecond, [this] { qp_.wake(); });
   return nullptr;
 }

@@ -54,6 +54,7 @@ class Requester {
   struct Retries {
     uint32_t unanswered = 0, not_ready = 0;
     bool has_gone_back = false;
+    Nanoseconds excused = 0;
   };
 
   // requester.cpp
@@ -65,6 +66,8 @@ class Requester {
   void send_train(Transfer& transfer);
   Transfer& transfer_at(uint64_t ordinal);
   uint32_t psn_of(uint64_t ordinal) const;
+  // The one that answers take.
+  const Cable& return_cable() const;
 
   // requester_answers.cpp
   bool take_answer(const Answer& answer);
@@ -73,6 +76,8 @@ class Requester {
   bool take_response(Transfer& transfer, const Answer& answer);
   void wait_for_receive(const Answer& nak);
   void await_answer();
+  void time_out();
+  bool is_device_late() const;
   void retry();
   void go_back();
   Reason why_unanswered() const;

@@ -129,11 +129,26 @@ void Requester::wait_for_receive(const Answer& nak) {
 
 void Requester::await_answer() {
   if (next_ == acknowledged_ || patience_.running()) return;
-  patience_.start(answer_timeout(qp_.attributes.timeout), [this] {
-    if (qp_.has_stopped()) return;
-    qp_.attributes.timeout == 0 ? go_back() : retry();
-    qp_.wake();
-  });
+  patience_.start(answer_timeout(qp_.attributes.timeout), [this] { time_out(); });
+}
+
+// Whether the answer would be here by now, if the device were as quick as hardware and had a core
+// to itself. That must cost no retry.
+bool Requester::is_device_late() const {
+  const Cable &out = qp_.port().cable, &back = return_cable();
+  return !silence_ && !(out.is_empty() && back.is_empty()) &&
+         out.delay() + back.delay() < answer_timeout(qp_.attributes.timeout);
+}
+
+void Requester::time_out() {
+  if (qp_.has_stopped()) return;
+  // Bounded, since what is on the cables may all be for other QPs.
+  if (retries_.excused < kSecond && is_device_late()) {
+    retries_.excused += kMillisecond;
+    return patience_.start(kMillisecond, [this] { time_out(); });
+  }
+  qp_.attributes.timeout == 0 ? go_back() : retry();
+  qp_.wake();
 }
 
 void Requester::retry() {
