@@ -6,6 +6,7 @@
 #include <valgrind/memcheck.h>
 
 #include "tests/exact/node.h"
+#include "tests/support/injection.h"
 
 namespace exact {
 namespace {
@@ -59,6 +60,38 @@ CASE(send_into_a_shared_queue) {
   VALGRIND_ENABLE_ERROR_REPORTING;
   rig.open(attr);
   push(rig, IBV_WR_SEND, 0);
+}
+
+CASE(delayed_packets_carry_the_state_that_they_left_with) {
+  const Rig rig(IBV_QPT_UC);
+  prepare(rig.source, rig.target);
+  post_receive(rig.b, rig.target.entry(kPage));
+  inject("delay 1000s");
+  rig.run(rig.request(IBV_WR_SEND, kLength));
+  define(bytes_of(rig.source));
+  inject("delay off");
+  take(rig.receive_cq);
+  check_arrival(rig.target);
+}
+
+CASE(packets_that_are_sent_again_carry_their_state) {
+  Rig rig;
+  rig.adjust = [](ibv_qp_attr& attr) {
+    attr.timeout = 7;
+    attr.path_mtu = IBV_MTU_256;
+  };
+  rig.open(rig.init_attr());
+  for (size_t at = 3; at + 200 < rig.source.size; at += 331)
+    poison(bytes_of(rig.source).from(at).first(at % 200));
+  inject("delay 10us");
+  inject("loss 15% seed=1");
+  for (int round = 0; round < 40; ++round) {
+    poison(bytes_of(rig.target));
+    rig.run(rig.request(round % 2 ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ, rig.source.size));
+    CHECK_EQ(shadow_of(bytes_of(rig.target)), shadow_of(bytes_of(rig.source)));
+  }
+  inject("loss off");
+  inject("delay off");
 }
 
 CASE(read) {

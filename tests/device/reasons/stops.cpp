@@ -90,6 +90,36 @@ CASES(silences) {
   }
 }
 
+CASE(refused_write_is_told_at_its_receive) {
+  Rig& rig = lasting_rig(IBV_QPT_RC);
+  post_receive(rig.b, nullptr, 0);
+  rig.request(IBV_WR_RDMA_WRITE_WITH_IMM).at(0, 0x7654300).post(rig.a);
+  const std::string why = "wr.rdma.rkey is 0x7654300, and no MR or window has that key";
+  expect_failure(rig.b, "A receive", IBV_WC_LOC_ACCESS_ERR,
+                 "A peer's WRITE, from " + name_of(rig.a) + ", was refused: its " + why);
+  expect_failure(rig.a, "IBV_WR_RDMA_WRITE_WITH_IMM", IBV_WC_REM_ACCESS_ERR, why + " (*");
+}
+
+CASE(silence_after_a_bad_invalidation) {
+  Rig& rig = lasting_rig();
+  rig.adjust = impatient;
+  rig.open(rig.init_attr());
+  post_receive(rig.b, rig.target.entry(8));
+  rig.request(IBV_WR_SEND_WITH_INV).immediate(0x7654300).post(rig.a);
+  const std::string why = "invalidate_rkey is 0x7654300, and no MR or window has that key";
+  expect_failure(rig.b, "A receive", IBV_WC_MW_BIND_ERR, "A peer's SEND, *: its " + why);
+  expect_failure(rig.a, "IBV_WR_SEND_WITH_INV", IBV_WC_RETRY_EXC_ERR, why + " (*");
+}
+
+CASE(request_that_is_taken_for_a_duplicate) {
+  Rig& rig = lasting_rig(IBV_QPT_RC);
+  rig.check_traffic();
+  reconnect_sender(rig, rig.b->qp_num);
+  rig.run(rig.request(IBV_WR_RDMA_WRITE));
+  expect_told("A request on " + name_of(rig.a) + " was taken for a duplicate",
+              "sq_psn stands at 0x0, and the rq_psn of the peer, *, at 0x1");
+}
+
 CASE(silence_without_a_timeout_is_told_once) {
   Rig& rig = lasting_rig();
   rig.adjust = [](ibv_qp_attr& attr) { attr.timeout = 0; };
