@@ -164,7 +164,7 @@ CASE(rails_every_message_times_out_while_a_port_is_down) {
 
 CASE(rails_lost_messages_are_repeated) {
   FarPair pair;
-  inject("loss 30% seed=1");
+  inject("loss 50% seed=1");
   pair.establish();
   CHECK_EQ(pair.active.disconnect(), 0);
   pair.server.expect(kDisconnected);

@@ -46,6 +46,30 @@ CASE(a_port_that_is_down_neither_sends_nor_receives) {
   CHECK_EQ(state_of(out.a), IBV_QPS_ERR);
 }
 
+CASE(a_group_reaches_only_the_ports_that_are_up) {
+  const Site sender(0, 2), members[] = {{1, 1}, {1, 2}};
+  ibv_ah_attr group = sender.path_to(sender);
+  group.grh.dgid = {{0xff, 0x0e, 1}};
+  group.dlid = 0xc001;
+  for (const Site& member : members) {
+    ibv_qp* qp = member.create_qp(IBV_QPT_UD);
+    member.start(qp, {}, 0);
+    CHECK_EQ(ibv_attach_mcast(qp, &group.grh.dgid, group.dlid), 0);
+    for (int count = 0; count < 3; ++count) post_receive(qp, member.target.entry(kPage));
+  }
+  ibv_qp* qp = sender.create_qp(IBV_QPT_UD);
+  sender.start(qp, {}, 0);
+  const auto hearers_after = [&](const std::string& event) {
+    inject(event);
+    Request(IBV_WR_SEND).to(ibv_create_ah(sender.pd, &group), 0xffffff).post(qp);
+    take(sender.cq);
+    return !is_empty(members[0].cq) + !is_empty(members[1].cq);
+  };
+  CHECK_EQ(hearers_after("port-down mlx4_1/2"), 1);
+  CHECK_EQ(hearers_after("port-down mlx4_0/2"), 0);
+  CHECK_EQ(hearers_after("port-up"), 2);
+}
+
 CASE(a_request_outlasts_a_short_outage) {
   const Site from(0, 1), to(1, 1);
   const Rail rail(from, to, true);
@@ -132,7 +156,7 @@ CASE(a_reset_serves_new_contexts_only) {
 
 CASE(a_new_gid_replaces_the_old_one) {
   const Site site(1, 2), peer(0, 1);
-  const Rail old(peer, site);
+  const Rail old(peer, site), unanswered(site, peer);
   const ibv_ah_attr old_path = peer.path_to(site);
   const std::string old_gid = text_of(site.gid()), old_file = site.in_sysfs("gids/0");
   inject("gid-change mlx4_1/2");
@@ -142,6 +166,7 @@ CASE(a_new_gid_replaces_the_old_one) {
 
   old.check_write(IBV_WC_RETRY_EXC_ERR);
   CHECK(site.target.untouched() && !datagram_arrives(peer, site, old_path));
+  unanswered.check_write(IBV_WC_RETRY_EXC_ERR);
   Rail(peer, site).check_write();
 
   inject("gid-change mlx4_1/2 " + old_gid);
@@ -176,6 +201,13 @@ CASE(one_port_takes_another_ip_address) {
   CHECK(text_of(site.gid()).starts_with("::ffff:") && text_of(site.gid()) != "::ffff:127.0.0.1");
   old.check_write(IBV_WC_RETRY_EXC_ERR);
   Rail(site, site).check_write();
+
+  inject("gid-change ::ffff:127.9.9.9");
+  ibv_gid_entry entries[128] = {};
+  const ssize_t count = ibv_query_gid_table(site.context, entries, std::size(entries), 0);
+  CHECK(count > 0 && text_of(entries[0].gid) == "::ffff:127.9.9.9");
+  for (ssize_t index = 0; index < count; ++index)
+    CHECK(text_of(entries[index].gid) != "::ffff:127.0.0.1");
 }
 
 }  // namespace device

@@ -122,4 +122,24 @@ CASE(a_new_path_takes_a_drained_qp_to_its_port) {
   redirect(rail.a, first.path_to(to));
 }
 
+CASE(tool_follows_definedness_from_one_device_to_another) {
+  const Site from(0, 1), to(1, 2);
+  poison(Bytes(from.source.data, 4));
+  poison(Bytes(to.target.data, 16));
+  const Rail rail(from, to);
+  expect_report("ibv_post_send(payload)");
+  Request(IBV_WR_RDMA_WRITE, from.source.entry(8)).at(to.target).post(rail.a);
+  take(from.cq);
+  CHECK_EQ(shadow_of(Bytes(to.target.data, 16)), "4 undefined, 4 defined, 8 undefined");
+}
+
+CASE(tool_checks_the_second_devices_requests) {
+  const Site from(1, 2), to(0, 1);
+  const Rail rail(from, to);
+  rail.check_write();
+  expect_error("ibv_post_send(sg_list.lkey) is not the key of any MR");
+  Request(IBV_WR_RDMA_WRITE, to.source.entry(8)).at(to.target).post(rail.a);
+  take(from.cq, IBV_WC_LOC_PROT_ERR);
+}
+
 }  // namespace device

@@ -5,8 +5,7 @@ import re
 import pytest
 
 from support.cases import cases
-from support.fabric import (free_tcp_port, rdma_cm_listener, run_on_device, run_pair, tcp_listener,
-                            valgrind)
+from support.fabric import free_tcp_port, rdma_cm_listener, run_on_device, run_pair, tcp_listener
 
 VERBS = "tests/device/topology/cases"
 RDMA_CM = "tests/device/cm/commands"
@@ -21,8 +20,8 @@ def on_both_links(program, prefix=""):
     """A case whose name goes on with a link's name needs that link."""
     return [pytest.param(*case.values, id=f"{case.id}-{link}", marks=case.marks)
             for link, other in (LINKS, reversed(LINKS))
-            for case in cases(program, f"{prefix}*", exclude=[f"{prefix}{other}_*", "one_port_*"],
-                              tool=None, device_options=shape(link), timeout=30)]
+            for case in cases(program, f"{prefix}*", tool=None, device_options=shape(link),
+                              exclude=[f"{prefix}{other}_*", "one_port_*", "tool_*"], timeout=30)]
 
 
 @pytest.mark.parametrize("case", [
@@ -30,6 +29,12 @@ def on_both_links(program, prefix=""):
     *cases(VERBS, "one_port_*", tool=None),
     *cases(VERBS, "a_failed_device_*", abi="write", tool=None, device_options=shape("roce"))])
 def test_verbs(case):
+    case.check()
+
+
+@pytest.mark.parametrize("case", cases(VERBS, "tool_*", "a_fatal_error_*",
+                                       device_options=shape("roce")))
+def test_under_the_tool(case):
     case.check()
 
 
@@ -58,15 +63,15 @@ def test_pingpong_between_the_second_ports_of_two_devices(program, link):
         assert side.returncode == 0 and "5 iters in" in side.stdout, side
 
 
-@pytest.mark.parametrize("link, tool", [("roce", "uverbscheck"), ("ib", None)])
-def test_rping_between_two_devices(link, tool):
-    server, client = run_pair([*valgrind(tool=tool), "rping", "-s", "-C", "3", "-V"],
-                              ["rping", "-c", "-I", "127.1.0.2", "-a", "127.1.1.2", "-C", "3", "-Vv"],
-                              ready=rdma_cm_listener(), device_options=shape(link), timeout=60)
-    assert server.returncode == client.returncode == 0 and "rdma-ping-2: " in client.stdout, client
-    if tool:
-        assert re.search(r"[1-9]\d* decoded, 0 not decoded", server.stderr), server
-        assert server.errors == [], server
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("server, client, success", [
+    ("rping -s -C 3 -V", "rping -c -I 127.1.0.2 -a 127.1.1.2 -C 3 -V -v", "rdma-ping-2: "),
+    ("udaddy -b 127.1.1.2", "udaddy -b 127.1.0.2 -s 127.1.1.2", "return status 0"),
+], ids=["rping", "udaddy"])
+def test_rdma_cm_program_between_two_devices(server, client, success, link):
+    sides = run_pair(server.split(), client.split(), ready=rdma_cm_listener(),
+                     device_options=shape(link), timeout=60)
+    assert [side.returncode for side in sides] == [0, 0] and success in sides[1].stdout, sides
 
 
 @pytest.mark.parametrize("link", LINKS)
