@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/device/burst.h"
 
-#include <optional>
 #include <utility>
 
 #include "verbs-runtime/device/keys.h"
@@ -44,7 +43,7 @@ class HeldWrites {
  public:
   bool overlap(const Area& area) const { return hull_.overlaps(area); }
 
-  void add(Memory& memory, std::span<const iovec> ranges, Bytes bytes, bool is_ordered) {
+  void add(Memory& memory, std::span<const iovec> ranges, Bytes bytes, bool is_polled) {
     constexpr size_t kMostBytes = size_t{64} * 1024;
     if (&memory != memory_ || ranges_.size() + ranges.size() > Memory::kMaxRanges ||
         bytes_.size() >= kMostBytes)
@@ -54,13 +53,14 @@ class HeldWrites {
       const Area area = area_of(memory, part);
       if (ranges_.empty()) hull_ = area;
       hull_ = {&memory, std::min(hull_.start, area.start), std::max(hull_.end, area.end)};
-      // Each range costs a walk of the page tables, but within one there is no order.
-      if (!is_ordered && joins_at_ == area.start) {
+      // Each range costs a walk of the page tables. But within one there is no order, so the end of
+      // a message that may be polled starts a new one.
+      const bool is_signal = is_polled && &part == &ranges.back();
+      if (!is_signal && !ranges_.empty() && area_of(memory, ranges_.back()).end == area.start) {
         ranges_.back().iov_len += part.iov_len;
       } else {
         ranges_.push_back(part);
       }
-      joins_at_ = is_ordered ? std::nullopt : std::optional(area.end);
     }
     bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
   }
@@ -79,7 +79,6 @@ class HeldWrites {
     ranges_.clear();
     bytes_.clear();
     hull_ = {};
-    joins_at_.reset();
   }
 
  private:
@@ -87,7 +86,6 @@ class HeldWrites {
   std::vector<iovec> ranges_;
   std::vector<uint8_t> bytes_;
   Area hull_;
-  std::optional<uint64_t> joins_at_;
 };
 
 alignas(kPageSize) uint8_t bounce[Burst::kLongestPart];
@@ -98,6 +96,7 @@ struct BurstState {
   // Pages that the burst has written, and so can write again.
   std::vector<Area> writable;
   HeldWrites held;
+  std::vector<std::function<void()>> put_off;
 } the_burst;
 
 bool is_known_writable(const Area& area) {
@@ -119,7 +118,7 @@ Burst::Burst() {
 }
 
 Burst::~Burst() {
-  land();
+  settle();
   forget_sources();
   the_burst.writable.clear();
   the_burst.is_on = false;
@@ -143,9 +142,9 @@ void Burst::prepare_to_read(std::span<const Span> sources) {
     if (source.access != kLocalRead) {
       forget_sources();
       the_burst.writable.clear();
-      land();
+      the_burst.held.land();
     } else if (the_burst.held.overlap(area_of(source))) {
-      land();
+      the_burst.held.land();
     }
   }
 }
@@ -179,7 +178,7 @@ bool Burst::write(const Span& first, std::span<const iovec> ranges, Bytes bytes)
     the_burst.held.add(memory, ranges, bytes, first.access != kLocalWrite);
     return true;
   }
-  land();
+  the_burst.held.land();
   if (memory.scatter(ranges, bytes.data(), bytes.size()) != bytes.size()) return false;
   for (const iovec& part : ranges) {
     if (part.iov_len != 0) note_writable(area_of(memory, part));
@@ -187,8 +186,18 @@ bool Burst::write(const Span& first, std::span<const iovec> ranges, Bytes bytes)
   return true;
 }
 
-void Burst::land() {
+void Burst::put_off(std::function<void()> action) {
+  if (the_burst.is_on) {
+    the_burst.put_off.push_back(std::move(action));
+  } else {
+    action();
+  }
+}
+
+void Burst::settle() {
   the_burst.held.land();
+  for (const auto& action : the_burst.put_off) action();
+  the_burst.put_off.clear();
 }
 
 }  // namespace runtime

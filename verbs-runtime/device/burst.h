@@ -4,6 +4,8 @@
 // call.
 #pragma once
 
+#include <functional>
+
 #include "verbs-runtime/device/spans.h"
 
 namespace runtime {
@@ -29,8 +31,10 @@ class Burst {
 
   // The ranges lie in the memory of `first`. False on a fault, which is never put off.
   static bool write(const Span& first, std::span<const iovec> ranges, Bytes bytes);
-  // Makes the writes that are held back. It must precede their completions.
-  static void land();
+  // For what need not be done for each request. The action must not put off another.
+  static void put_off(std::function<void()> action);
+  // Does all that is held back or put off. It must precede completions and events.
+  static void settle();
 };
 
 }  // namespace runtime

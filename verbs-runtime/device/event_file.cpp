@@ -23,7 +23,7 @@ void EventFile::fill_pipe() {
 
 bool EventFile::post(const EventSource* source, uint64_t cookie, uint32_t type) {
   if (pipe_.closed()) return false;
-  Burst::land();  // No event overtakes data.
+  Burst::settle();  // No event overtakes data.
   if (piped_ >= 16) forget_all_but(pipe_.unread_bytes() / record_size());
   if (events_.size() >= kMaxUnreadEvents) return false;
   events_.push_back({source, {.element = cookie, .event_type = type, .reserved = 0}});

@@ -53,7 +53,8 @@ class EventSource {
   EventSource(std::shared_ptr<EventFile> file, uint64_t cookie)
       : file_(std::move(file)), cookie_(cookie) {}
   EventSource(const EventSource&) = delete;
-  ~EventSource() { retire(); }
+  // Only adding an epoll watch can be refused, and this at most changes the pipe's.
+  ~EventSource() { retire(); }  // NOLINT(bugprone-exception-escape)
 
   bool connected() const { return file_ != nullptr; }
   uint64_t cookie() const { return cookie_; }

@@ -7,7 +7,7 @@
 namespace runtime {
 
 void Fabric::publish() {
-  Burst::land();
+  Burst::settle();
   for (Cq* cq : unpublished_) cq->publish();
   unpublished_.clear();
 }

@@ -89,15 +89,14 @@ void Keys::note_release(const Released& released) {
 
 Denial Keys::check_owner(const Key* found, const KeyUse& use) {
   if (!found) return Denial::kUnknown;
-  if (found->value_ != use.key)
-    return dynamic_cast<const Mw*>(found) ? Denial::kRebound : Denial::kUnknown;
+  if (found->value_ != use.key) return found->is_window() ? Denial::kRebound : Denial::kUnknown;
   return found->pd_.get() == use.user.pd ? Denial::kNone : Denial::kOtherPd;
 }
 
 Denial Keys::reach(const KeyUse& use, Spans& spans) const {
   const Key* found = find(use.key);
   if (const Denial denial = check_owner(found, use); denial != Denial::kNone) return denial;
-  if (!(use.access & kRemoteAccess) && !dynamic_cast<const Mr*>(found)) return Denial::kIsWindow;
+  if (!(use.access & kRemoteAccess) && found->is_window()) return Denial::kIsWindow;
   if (!found->extent_.memory) return Denial::kUnbound;
   if (found->only_qpn_.value_or(use.user.qpn) != use.user.qpn) return Denial::kOtherQp;
   if ((found->access_ & use.access) != use.access) return Denial::kLacksRight;

@@ -67,6 +67,7 @@ class Key : public Object {
  protected:
   friend class Keys;
   Key(Keys& keys, std::shared_ptr<Pd> pd);
+  virtual bool is_window() const { return false; }
   virtual uint32_t region_key() const { return value_; }
 
   Keys& keys_;
@@ -113,6 +114,7 @@ class Mw : public Key {
 
  private:
   friend class Keys;
+  bool is_window() const override { return true; }
   uint32_t region_key() const override { return region_->value(); }
   void unbind();
 

@@ -66,7 +66,7 @@ Charges charge_queue(const Context& context, const QueueMemory& place, Memlock m
 }
 
 template <class T>
-std::shared_ptr<T> with(Charges charges, std::shared_ptr<T> queue) {
+std::shared_ptr<T> with(Charges&& charges, std::shared_ptr<T> queue) {
   queue->charges = std::move(charges);
   return queue;
 }
