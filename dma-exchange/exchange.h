@@ -9,7 +9,7 @@
 namespace dma_exchange {
 
 // Any change below needs a new one, and may not move the Greeting.
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 // A file beside `ibdev` in sysfs, which holds the device's version. Hardware has none.
 constexpr char kAttribute[] = "dma_exchange";
@@ -47,8 +47,8 @@ struct Record {
     // These two change nothing. A peer has reached bytes that seemed to be unaddressable.
     kRemoteRead,
     kRemoteAtomic,
-    // The ring was full. Count this record as applied, then write() a uint64_t to the descriptor,
-    // and the device posts more.
+    // The ring was full. Count this record as applied, then make an RDMA_VERBS_IOCTL on the
+    // descriptor, which is trapped under any number, and the device posts more.
     kMore,
   };
 

@@ -1,5 +1,7 @@
 // Clients that speak the DMA exchange without the tool, and abuse it.
 
+#include <rdma/rdma_user_ioctl_cmds.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -69,7 +71,7 @@ CASE(native_liar) {
                 0,
                 static_cast<dma_exchange::Record::Kind>(random() % 8)};
     }
-    if (round % 5 == 0) CHECK_EQ(write(fd, &round, sizeof round), sizeof round);
+    if (round % 5 == 0) CHECK_EQ(ioctl(fd, RDMA_VERBS_IOCTL, nullptr), 0);
     connection.run(IBV_WR_RDMA_WRITE, rig.source.entry(kPage), 8);
     connection.run(IBV_WR_RDMA_READ, rig.target.entry(2 * kPage));
   }

@@ -26,7 +26,7 @@ def after(shell_command, command):
     ("true", ["--uverbs-remote-writes=no"], OFF, None),
     (f"rm {ATTRIBUTE}", [], RULE, None),
     (f"echo 99 >{ATTRIBUTE}", [], RULE,
-     "the device has version 99 of the DMA exchange, and the tool has version 1; falling back"),
+     "the device has version 99 of the DMA exchange, and the tool has version 2; falling back"),
 ], ids=["default", "auto", "yes", "no", "hardware", "other_version"])
 def test_the_summary_and_the_xml_say(tmp_path, preparation, options, mode, caveat):
     text = after(preparation, [*fabric.valgrind(*options), "ibv_devinfo"])

@@ -109,9 +109,8 @@ void mount_nodes(const std::string& root) {
   mount_empty(kNodes, MS_NODEV);
   for (const fs::path& entry : fs::directory_iterator(root + kNodes)) {
     const std::string name = entry.filename(), node = fs::path(kNodes) / name;
-    const std::string number = read_file(
-        root + (name == kCmNode.name ? "/sys/class/misc/" : "/sys/class/infiniband_verbs/") + name +
-        "/dev");
+    const char* kind = name == kCmNode.name ? "misc" : "infiniband_verbs";
+    const std::string number = read_file(fs::path(root) / "sys/class" / kind / name / "dev");
     unsigned major = 0, minor = 0;
     std::sscanf(number.c_str(), "%u:%u", &major, &minor);
     if (mknod(node.c_str(), S_IFCHR, makedev(major, minor)) == 0) {

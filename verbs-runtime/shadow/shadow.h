@@ -20,7 +20,7 @@ class Shadow : public File {
   Shadow(const Shadow&) = delete;
   ~Shadow() override { memory_->shadow = nullptr; }
 
-  void write(Caller&, uint64_t /*buffer*/, uint64_t /*count*/) override { outbox_.refill(); }
+  void ioctl(Caller&, uint64_t /*argument*/) override { outbox_.refill(); }
 
   enum class Found { kAddressable, kUnaddressable, kFault };
 

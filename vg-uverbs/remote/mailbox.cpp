@@ -1,5 +1,7 @@
 #include "vg-uverbs/remote/mailbox.h"
 
+#include <rdma/rdma_user_ioctl_cmds.h>
+
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/shadow_hooks.h"
 #include "vg-uverbs/remote/records.h"
@@ -22,11 +24,6 @@ SysRes system_call(UWord number, UWord first, UWord second, UWord third) {
     result = VG_(do_syscall)(number, first, second, third, 0, 0, 0, 0, 0);
   } while (sr_isError(result) && sr_Err(result) == VKI_EINTR);
   return result;
-}
-
-template <typename Message>
-SysRes tell_device(int fd, const Message& message) {
-  return system_call(__NR_write, fd, reinterpret_cast<UWord>(&message), sizeof message);
 }
 
 void apply_posted_records();
@@ -54,7 +51,7 @@ void apply_posted_records() {
       continue;
     }
     acknowledge();
-    tell_device(g_descriptor, ULong{0});
+    system_call(__NR_ioctl, g_descriptor, RDMA_VERBS_IOCTL, 0);
     last = posted();
   }
   acknowledge();
@@ -70,7 +67,9 @@ int open_mailbox(int uverbs_fd) {
                                   memcheck.shadow_directory_entries,
                                   memcheck_tracks_definedness(),
                                   reinterpret_cast<Addr>(&given)};
-  if (const SysRes sent = tell_device(uverbs_fd, offer); sr_isError(sent)) return sr_Err(sent);
+  const SysRes sent =
+      system_call(__NR_write, uverbs_fd, reinterpret_cast<Addr>(&offer), sizeof offer);
+  if (sr_isError(sent)) return sr_Err(sent);
 
   // Among Valgrind's own descriptors, which the program can neither see nor close.
   const SysRes moved = system_call(__NR_fcntl, given, VKI_F_DUPFD_CLOEXEC, VG_(fd_hard_limit));
