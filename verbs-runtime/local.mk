@@ -19,6 +19,7 @@ verbs_runtime_libruntime_a_CXXFLAGS = $(RUNTIME_CXXFLAGS)
 
 bin_PROGRAMS += bin/uverbs-run
 bin_uverbs_run_SOURCES =
+include verbs-runtime/sysfs/local.mk
 include verbs-runtime/server/local.mk
 include verbs-runtime/launcher/local.mk
 bin_uverbs_run_CPPFLAGS = $(AM_CPPFLAGS) -DUVERBSCHECK_TOOL_DIR='"$(pkglibexecdir)"'

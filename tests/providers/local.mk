@@ -28,7 +28,7 @@ tests_providers_mock_kernel_SOURCES = \
   tests/providers/kernel/drivers/rxe.cpp \
   tests/providers/kernel/drivers/siw.cpp \
   tests/providers/kernel/drivers/vmw_pvrdma.cpp \
-  verbs-runtime/launcher/mappings.cpp verbs-runtime/launcher/process_memory.cpp \
+  verbs-runtime/server/mappings.cpp verbs-runtime/server/process_memory.cpp \
   verbs-runtime/server/trapped_call.cpp
 tests_providers_mock_kernel_CXXFLAGS = $(RUNTIME_CXXFLAGS) -pthread
 tests_providers_mock_kernel_LDADD = verbs-runtime/libruntime.a $(SECCOMP_LIBS) $(LIBNL_LIBS)

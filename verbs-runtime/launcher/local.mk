@@ -1,16 +1,10 @@
 bin_uverbs_run_SOURCES += \
   verbs-runtime/launcher/connection.cpp verbs-runtime/launcher/connection.h \
   verbs-runtime/launcher/family.cpp verbs-runtime/launcher/family.h \
-  verbs-runtime/launcher/file_tree.cpp verbs-runtime/launcher/file_tree.h \
   verbs-runtime/launcher/filter.cpp verbs-runtime/launcher/filter.h \
-  verbs-runtime/launcher/live_file.cpp verbs-runtime/launcher/live_file.h \
-  verbs-runtime/launcher/port_files.cpp verbs-runtime/launcher/port_files.h \
-  verbs-runtime/launcher/sysfs_directory.cpp verbs-runtime/launcher/sysfs_directory.h \
   verbs-runtime/launcher/follower.cpp verbs-runtime/launcher/follower.h \
   verbs-runtime/launcher/main.cpp \
-  verbs-runtime/launcher/mappings.cpp verbs-runtime/launcher/mappings.h \
   verbs-runtime/launcher/mounts.cpp verbs-runtime/launcher/mounts.h \
-  verbs-runtime/launcher/process_memory.cpp verbs-runtime/launcher/process_memory.h \
   verbs-runtime/launcher/processes.cpp verbs-runtime/launcher/processes.h \
   verbs-runtime/launcher/settings.h \
   verbs-runtime/launcher/shared_fabric.cpp verbs-runtime/launcher/shared_fabric.h \

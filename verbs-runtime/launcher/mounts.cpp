@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <set>
 
-#include "verbs-runtime/launcher/file_tree.h"
+#include "verbs-runtime/sysfs/file_tree.h"
 
 namespace runtime {
 

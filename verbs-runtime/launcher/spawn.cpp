@@ -9,7 +9,7 @@
 
 #include "verbs-runtime/control/sockets.h"
 #include "verbs-runtime/launcher/mounts.h"
-#include "verbs-runtime/launcher/process_memory.h"
+#include "verbs-runtime/server/process_memory.h"
 
 namespace runtime {
 

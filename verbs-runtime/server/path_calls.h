@@ -2,8 +2,8 @@
 // Trapped calls that name a file: those about the device's are served from its tree.
 #pragma once
 
-#include "verbs-runtime/launcher/file_tree.h"
 #include "verbs-runtime/server/trapped_call.h"
+#include "verbs-runtime/sysfs/file_tree.h"
 
 namespace runtime {
 

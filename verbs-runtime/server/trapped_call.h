@@ -5,7 +5,7 @@
 #include <linux/seccomp.h>
 
 #include "verbs-runtime/base/file.h"
-#include "verbs-runtime/launcher/process_memory.h"
+#include "verbs-runtime/server/process_memory.h"
 
 namespace runtime {
 

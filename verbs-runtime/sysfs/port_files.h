@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "verbs-runtime/device/port.h"
-#include "verbs-runtime/launcher/live_file.h"
-#include "verbs-runtime/launcher/sysfs_directory.h"
+#include "verbs-runtime/sysfs/live_file.h"
+#include "verbs-runtime/sysfs/sysfs_directory.h"
 
 namespace runtime {
 

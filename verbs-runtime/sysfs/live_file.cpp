@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/live_file.h"
+#include "verbs-runtime/sysfs/live_file.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/sysfs_directory.h"
+#include "verbs-runtime/sysfs/sysfs_directory.h"
 
 #include <sys/stat.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/port_files.h"
+#include "verbs-runtime/sysfs/port_files.h"
 
 #include <net/if.h>
 #include <sys/stat.h>

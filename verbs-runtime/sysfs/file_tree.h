@@ -7,7 +7,7 @@
 
 #include "verbs-runtime/base/file.h"
 #include "verbs-runtime/device/topology.h"
-#include "verbs-runtime/launcher/port_files.h"
+#include "verbs-runtime/sysfs/port_files.h"
 
 namespace runtime {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/file_tree.h"
+#include "verbs-runtime/sysfs/file_tree.h"
 
 #include <endian.h>
 #include <rdma/ib_user_verbs.h>

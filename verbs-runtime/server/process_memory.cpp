@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/process_memory.h"
+#include "verbs-runtime/server/process_memory.h"
 
 #include <list>
 #include <map>
 
-#include "verbs-runtime/launcher/mappings.h"
+#include "verbs-runtime/server/mappings.h"
 
 namespace runtime {
 

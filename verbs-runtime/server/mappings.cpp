@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/mappings.h"
+#include "verbs-runtime/server/mappings.h"
 
 #include <sys/ioctl.h>
 
