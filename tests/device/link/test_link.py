@@ -66,7 +66,8 @@ def test_slices_do_not_show_in_a_capture(tmp_path):
     middle = (3 << 20) // 256 - 2
     send, write = [0, *middle * [1], 2], [6, *middle * [7], 9]
     read = [0x0c, 0x0d, *middle * [0x0e], 0x0f]
-    assert [f.opcode for f in frames] == send + write + read + [0x20 + code for code in send + write]
+    unreliable = [0x20 + code for code in send + write]
+    assert [frame.opcode for frame in frames] == send + write + read + unreliable
     psns = [frame.psn for frame in frames if frame.opcode < 0x20 and frame.opcode != 0x0c]
     assert psns == [(step - 16) % 2**24 for step in range(len(psns))]
 
