@@ -18,6 +18,7 @@ tests_device_cases_SOURCES = \
   tests/device/datagrams.cpp \
   tests/device/failures.cpp \
   tests/device/keys.cpp \
+  tests/device/mappings.cpp \
   tests/device/notification.cpp \
   tests/device/objects.cpp \
   tests/device/processes.cpp \
@@ -33,6 +34,12 @@ tests_device_lone_packets_CXXFLAGS = $(CASES_CXXFLAGS)
 tests_device_lone_packets_LDADD = tests/device/librig.a $(CASES_LIBS)
 tests/device/lone_packets-%.o: override CXXFLAGS += -O0 -g1
 EXTRA_DIST += tests/device/test_lone_packets.py
+
+check_PROGRAMS += tests/device/without_procmap_query.so
+tests_device_without_procmap_query_so_SOURCES = tests/device/without_procmap_query.cpp
+tests_device_without_procmap_query_so_CXXFLAGS = $(AM_CXXFLAGS) -fPIC
+tests_device_without_procmap_query_so_LDFLAGS = -shared
+EXTRA_DIST += tests/device/test_mappings.py
 
 tests/device/tests_device_cases-%.o: override CXXFLAGS += -O0 -g1
 tests/device/librig_a-%.o: override CXXFLAGS += -O0 -g1

@@ -103,13 +103,15 @@ uint64_t look_up(const Fd& maps, pid_t thread, uint64_t address, uint64_t end, b
 
   const PageCounts counts = page_counts(thread);
   const bool is_unchanged = counts == reading.counts && counts[0] != 0;
-  if (is_unchanged && (reuse == Reuse::kAnyReading || reading.mappings.size() >= kLong)) {
+  const bool is_reused =
+      is_unchanged && (reuse == Reuse::kAnyReading || reading.mappings.size() >= kLong);
+  if (is_reused) {
     const uint64_t reached = follow(reading.mappings, address, end, writable);
     if (reached >= end) return reached;
   }
   // A process that goes on mapping finds its new memory near the start. One that has stopped may
   // ask about any.
-  reading = {counts, read_mappings(maps, is_unchanged ? UINT64_MAX : end)};
+  reading = {counts, read_mappings(maps, is_reused ? UINT64_MAX : end)};
   return follow(reading.mappings, address, end, writable);
 }
 
