@@ -28,8 +28,8 @@ def test_explain_says_that_a_failure_was_injected():
 
 
 def test_the_tool_says_so_too():
-    done = after("fail ibv_query_port EIO", command=[*valgrind("--uverbs-explain=yes"),
-                                                   "ibv_devinfo"])
+    done = after("fail ibv_query_port EIO",
+                 command=[*valgrind("--uverbs-explain=yes"), "ibv_devinfo"])
     assert "ibv_query_port" in done.stderr and "The failure was injected" in done.stderr, done
 
 
