@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <functional>
+
+#include "verbs-runtime/device/burst.h"
 
 namespace runtime {
 
@@ -48,7 +51,7 @@ class Counters {
   void count_damaged(uint64_t packets) { add(kDamaged, packets, UINT16_MAX); }
   void count_link_downed() { add(kLinkDowned, 1, UINT8_MAX); }
 
-  // Hears each new value at once.
+  // Hears of new values before any completion or event, and so once for a burst of requests.
   std::function<void(Counter, uint64_t)> on_change;
 
  private:
@@ -61,10 +64,19 @@ class Counters {
   void set(Counter counter, uint64_t value) {
     if (values_[counter] == value) return;
     values_[counter] = value;
-    if (on_change) on_change(counter, value);
+    const bool is_first = untold_.none();
+    untold_.set(counter);
+    if (is_first) Burst::put_off([this] { tell_changes(); });
+  }
+  void tell_changes() {
+    for (size_t counter = 0; counter < kCount; ++counter) {
+      if (untold_[counter] && on_change) on_change(static_cast<Counter>(counter), values_[counter]);
+    }
+    untold_.reset();
   }
 
   std::array<uint64_t, kCount> values_{};
+  std::bitset<kCount> untold_;
   uint64_t sent_bytes_ = 0, received_bytes_ = 0;
 };
 
