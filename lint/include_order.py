@@ -32,7 +32,7 @@ ORDER: dict[str, list[str]] = {
     "verbs-runtime/mlx4": ["verbs-runtime/uverbs"],
     "verbs-runtime/lab": ["verbs-runtime/cm", "verbs-runtime/uverbs"],
     "verbs-runtime/control": ["verbs-runtime/base"],
-    "verbs-runtime/sysfs": ["verbs-runtime/device"],
+    "verbs-runtime/sysfs": ["verbs-runtime/uverbs"],
     "verbs-runtime/server": ["verbs-runtime/lab", "verbs-runtime/control", "verbs-runtime/sysfs"],
     "verbs-runtime/launcher": ["verbs-runtime/server"],
     "verbs-runtime/launcher/main.cpp": ["verbs-runtime/launcher", "verbs-runtime/mlx4"],

@@ -101,7 +101,8 @@ def counters_in(text):
 def pingpong(transport, options):
     port = free_tcp_port()
     command = f"ibv_{transport}_pingpong -p {port} -e {options} >&2"
-    return f"{command} & until {tcp_listener(port)}; do sleep 0.01; done; {command} 127.0.0.1; wait $!"
+    return (f"{command} & until {tcp_listener(port)}; do sleep 0.01; done; "
+            f"{command} 127.0.0.1; wait $!")
 
 
 def test_counters_start_at_zero():
@@ -129,7 +130,7 @@ def test_a_counter_that_was_written_to_is_mended(harm):
 
 @pytest.mark.parametrize("link, down", [("roce", "3: Disabled"), ("ib", "2: Polling")])
 def test_files_that_are_kept_open_follow_the_link(link, down):
-    program = f"""if True:
+    program = """if True:
         import os, subprocess
         files = [os.open('/sys/class/infiniband/mlx4_1/ports/' + name, os.O_RDONLY)
                  for name in ('2/state', '2/phys_state', '2/counters/link_downed', '1/state')]
@@ -145,8 +146,8 @@ def test_files_that_are_kept_open_follow_the_link(link, down):
 @pytest.mark.parametrize("link, entries", [("roce", {"0", "64"}), ("ib", {"0"})])
 def test_a_new_gid_replaces_only_its_own_entries(link, entries):
     listing = "(cd $SYSFS_PATH/class/infiniband/mlx4_0/ports; grep -r . */gids */gid_attrs)"
-    before, after = parts([listing, f"$UVERBS_RUN --inject 'gid-change mlx4_0/2 fe80::7'; {listing}"],
-                          f"--link={link}", "--ports=2")
+    change = "$UVERBS_RUN --inject 'gid-change mlx4_0/2 fe80::7'"
+    before, after = parts([listing, f"{change}; {listing}"], f"--link={link}", "--ports=2")
     assert set(after.splitlines()) - set(before.splitlines()) == {
         f"2/gids/{entry}:fe80:0000:0000:0000:0000:0000:0000:0007" for entry in entries}
     assert len(after.splitlines()) == len(before.splitlines())
