@@ -19,25 +19,36 @@ def timer(*command: str | Path) -> Callable[[], float]:
     return seconds
 
 
-def slowdowns(build: Path, label: str, target: float, *command: str) -> list[Figure]:
-    def slowdown(rounds: int, *options: str) -> float:
-        under, plain = medians(timer(build / "bin/uverbs-run", *options, *command), timer(*command),
-                               rounds=rounds)
-        return under / plain
+def slowdown(build: Path, command: list[str], *options: str) -> float:
+    under, plain = medians(timer(build / "bin/uverbs-run", *options, *command), timer(*command),
+                           rounds=3 if options else 11)
+    return under / plain
 
-    return [(f"{label}: time under uverbs-run / without", slowdown(11), "<=", target),
-            *((f"The same with {option}", slowdown(3, option), "<=", None)
-              for option in ("--trap=paths", "--trap=all"))]
+
+def by_default(build: Path, label: str, target: float, command: list[str]) -> Figure:
+    return (f"{label}: time under uverbs-run / without", slowdown(build, command), "<=", target)
+
+
+def with_traps(build: Path, command: list[str]) -> list[Figure]:
+    return [(f"The same with {option}", slowdown(build, command, option), "<=", None)
+            for option in ("--trap=paths", "--trap=all")]
+
+
+def dd(output: str) -> list[str]:
+    return ["dd", "if=/dev/zero", f"of={output}", "bs=64", "count=1000000", "status=none"]
 
 
 def figures(build: Path) -> list[Figure]:
-    with tempfile.TemporaryDirectory() as top:
+    with tempfile.TemporaryDirectory() as top, tempfile.NamedTemporaryFile() as output:
         for number in range(DIRECTORIES):
             directory = Path(top, str(number))
             directory.mkdir()
             for name in range(FILES_IN_EACH):
                 (directory / str(name)).write_text("a short line\n" * 8)
-        return [*slowdowns(build, "dd bs=64", 1.15, "dd", "if=/dev/zero", "of=/dev/null", "bs=64",
-                           "count=1000000", "status=none"),
-                *slowdowns(build, f"find with wc over {DIRECTORIES * FILES_IN_EACH:,} small files",
-                           1.3, "find", top, "-type", "f", "-exec", "wc", "{}", "+")]
+        find = ["find", top, "-type", "f", "-exec", "wc", "{}", "+"]
+        return [by_default(build, "dd bs=64 to a file", 1.15, dd(output.name)),
+                by_default(build, "dd bs=64 to /dev/null", 1.15, dd("/dev/null")),
+                *with_traps(build, dd("/dev/null")),
+                by_default(build, f"find with wc over {DIRECTORIES * FILES_IN_EACH:,} small files",
+                           1.3, find),
+                *with_traps(build, find)]
