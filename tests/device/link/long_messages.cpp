@@ -80,7 +80,10 @@ CASE(long_messages_recover_from_loss) {
 // Copying what is under way takes the device far longer than this timeout of 131 us.
 CASE(long_messages_on_a_slow_cable_cost_no_retries) {
   inject("delay 10us");
-  carry(LongMessage(IBV_QPT_RC, kImpatient), {IBV_WR_SEND, IBV_WR_RDMA_READ});
+  LongMessage rig;
+  rig.adjust = [](ibv_qp_attr& attr) { attr.retry_cnt = 0; };
+  rig.join(rig.a, rig.b, kImpatient);
+  carry(rig, {IBV_WR_SEND, IBV_WR_RDMA_READ});
 }
 
 CASE(long_write_waits_for_its_receive_at_the_end) {

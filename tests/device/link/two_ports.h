@@ -33,6 +33,7 @@ struct TwoPorts : Rig {
       CHECK_EQ(ibv_query_gid(context, 3 - port, 0, &step.attr.ah_attr.grh.dgid), 0);
       step.attr.path_mtu = IBV_MTU_256;
       step.attr.timeout = timeout;
+      adjust(step.attr);
       step.attr.sq_psn = step.attr.rq_psn = 0xfffff0;
       CHECK_EQ(ibv_modify_qp(qp, &step.attr, step.mask), 0);
     }
