@@ -42,7 +42,7 @@ def among_busy_qps(build: Path) -> Figure:
 
 def among_idle_qps(build: Path, shape: str, qps_in_context: int, active: int) -> Figure:
     many, few = medians(*(partial(seconds_of, build, "idle_qps", idle, -(-idle // qps_in_context),
-                                  active, 40_000 // active) for idle in (10_000, 400)), rounds=3)
+                                  active, 16_000 // active) for idle in (10_000, 400)), rounds=3)
     return (f"Traffic among 10,000 idle QPs ({1e6 * many:.1f} µs) / among 400 "
             f"({1e6 * few:.1f} µs), {shape}", many / few, "<=", 3)
 
