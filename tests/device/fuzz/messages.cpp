@@ -1,4 +1,6 @@
 // Fuzzes what a launcher and its server send each other: one end of a line gets damaged messages.
+#include <poll.h>
+
 #include "tests/device/fuzz/machine.h"
 #include "verbs-runtime/control/line.h"
 #include "verbs-runtime/control/sockets.h"
@@ -40,7 +42,7 @@ class Session {
     const uint32_t action = input.below(16);
     if (action == 0) {
       far_end_ = Fd();
-      loop_.dispatch();
+      dispatch_when_ready();
       ensure(!line_->is_open(), "a line ends with its other end");
     } else if (action < 6) {
       line_->ask({Kind::kVisit}, {}, [this](const Delivery& answer) { take(answer, true); });
@@ -62,6 +64,14 @@ class Session {
     });
   }
 
+  // A socket is closed only when the kernel's last reference to it goes, which can be later.
+  void dispatch_when_ready() {
+    constexpr int kPatienceMs = 10000;
+    pollfd events{loop_.fd(), POLLIN};
+    TEMP_FAILURE_RETRY(poll(&events, 1, kPatienceMs));
+    loop_.dispatch();
+  }
+
   void take(const Delivery& delivery, bool as_answer) {
     ensure(delivery.message.is_answer() == as_answer, "requests and answers are told apart");
     if (as_answer) --unanswered_;
@@ -76,7 +86,7 @@ class Session {
     const Fd descriptors[] = {spare_.duplicate(), spare_.duplicate()};
     taken_.reset();
     ensure(control::send_packet(far_end_, bytes, {descriptors, count}), "a packet can be sent");
-    loop_.dispatch();
+    dispatch_when_ready();
     ensure(line_->is_open() == is_due, "a line ends at the first packet that it cannot take");
     ensure(is_due ? taken_ == bytes && taken_descriptors_ == count : !taken_,
            "a message arrives whole or not at all");

@@ -58,7 +58,8 @@ class Session {
     for (size_t index = 0; index < kSrqIndex; ++index) reconnect(index);
     for (Party& party : parties_) {
       machine.fabric.steering.join(*party.qps[3], kGroup, kFirstMulticastLid);
-      const ib_uverbs_flow_attr flow{.type = input.below(Flow::kSniffer + 1), .port = 1};
+      const ib_uverbs_flow_attr flow{.type = input.below(Flow::kSniffer + 1),
+                                     .port = party.port.number};
       const auto raw = party.context->find<Qp>(party.context->handles_of(Qp::kType).back());
       party.context->add(std::make_shared<Flow>(machine.fabric.steering, raw, flow, Bytes()));
     }
