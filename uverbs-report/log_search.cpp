@@ -16,9 +16,9 @@ bool is_named_like_log(std::string_view path) {
   std::string name = lower_case(base_name(path));
   for (const std::string_view packer :
        {".7z", ".br", ".bz2", ".gz", ".lz", ".lz4", ".lzma", ".lzo", ".xz", ".z", ".zip", ".zst"}) {
-    if (name.ends_with(packer)) name.resize(name.size() - packer.size());
+    if (name.ends_with(packer)) name.erase(name.size() - packer.size());
   }
-  name.resize(name.find_last_not_of(".-_0123456789") + 1);
+  name.erase(name.find_last_not_of(".-_0123456789") + 1);
   return name.ends_with(".xml");
 }
 
