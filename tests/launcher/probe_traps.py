@@ -1,4 +1,4 @@
-"""Prints the calls that are trapped. Its launcher is stopped, so those wait until a signal comes."""
+"""Prints the calls that are trapped. Its launcher is stopped, so those wait for a signal."""
 
 import ctypes
 import errno

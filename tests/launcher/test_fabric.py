@@ -71,7 +71,8 @@ class Lab:
         return next(pid for pid, name in self.processes().items() if name == "uverbs-fabric")
 
     def is_gone(self):
-        return not os.listdir(self.directory) and self.name not in Path("/proc/net/unix").read_text()
+        sockets = Path("/proc/net/unix").read_text()
+        return not os.listdir(self.directory) and self.name not in sockets
 
     @contextmanager
     def ending(self):
