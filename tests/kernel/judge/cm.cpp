@@ -105,8 +105,8 @@ SocketAddress any_ib_address(uint16_t port) {
   return from_bytes(address);
 }
 
-int open_event_channel() {
-  const int fd = support::open_rdma_cm();
+int open_event_channel(Stage& stage) {
+  const int fd = stage.adopt(support::open_rdma_cm());
   CHECK(fcntl(fd, F_SETFL, O_NONBLOCK) == 0);
   return fd;
 }
@@ -117,7 +117,7 @@ uint32_t fresh_qp_num() {
   return (last & 0x7fffff) | 0x800000;
 }
 
-CmId::CmId(Stage& on, uint16_t port_space) : CmId(on, open_event_channel(), 0) {
+CmId::CmId(Stage& on, uint16_t port_space) : CmId(on, open_event_channel(on), 0) {
   const Bytes response = stage->output(sizeof(rdma_ucm_create_id_resp));
   const rdma_ucm_create_id request = {kUid, response.address(), port_space};
   stage->run(command(RDMA_USER_CM_CMD_CREATE_ID, request, response.size));

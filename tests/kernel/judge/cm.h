@@ -81,7 +81,7 @@ class CmId {
   uint32_t id;
 };
 
-int open_event_channel();
+int open_event_channel(Stage& stage);
 
 // The kernel refuses a QP number that a connection has lately used.
 uint32_t fresh_qp_num();

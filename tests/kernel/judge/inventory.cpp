@@ -33,7 +33,7 @@ CASES(inventory) {
       }
       probe("rdma_cm " + number, support::Route::write, [=](Stage& stage) {
         const uint8_t zeros[512] = {};
-        return CmId(stage, open_event_channel(), 0).command(opcode, zeros);
+        return CmId(stage, open_event_channel(stage), 0).command(opcode, zeros);
       });
     }
     for (uint16_t object = 0; object < kObjects; ++object) {

@@ -52,7 +52,7 @@ void add_resolution(const CmId& subject, State& state, const MakeAddress& own = 
 
 void add_create_id(const std::string& name, uint16_t port_space) {
   add_scenario("cm_create_id_" + name, [=](Stage& stage) {
-    const CmId channel(stage, open_event_channel(), 0);
+    const CmId channel(stage, open_event_channel(stage), 0);
     const Bytes response = stage.output(sizeof(rdma_ucm_create_id_resp));
     stage.observe([=](State& state) {
       add_resolution(CmId(*channel.stage, channel.fd, as<uint32_t>(response)), state);
@@ -189,7 +189,7 @@ CASES(ids) {
   });
   add_scenario("cm_migrate_id", [](Stage& stage) {
     const CmId before(stage);
-    const CmId after(stage, open_event_channel(), before.id);
+    const CmId after(stage, open_event_channel(stage), before.id);
     stage.observe([=](State& state) { after.add_addresses(state); });
     return after.query(RDMA_USER_CM_CMD_MIGRATE_ID,
                        rdma_ucm_migrate_id{.fd = static_cast<uint32_t>(before.fd)},

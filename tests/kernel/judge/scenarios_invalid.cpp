@@ -190,7 +190,7 @@ CASES(invalid_cm) {
               [](Stage& stage) { return CmPair(stage).established().accept(fresh_qp_num()); });
   add_invalid("cm_id_of_another_descriptor", [](Stage& stage) {
     const CmId owner(stage);
-    return CmId(stage, open_event_channel(), owner.id).listen();
+    return CmId(stage, open_event_channel(stage), owner.id).listen();
   });
   add_invalid("cm_reuseaddr_when_listening", [](Stage& stage) {
     return CmPair(stage).listener.set_option(RDMA_OPTION_ID, RDMA_OPTION_ID_REUSEADDR, 0);

@@ -93,6 +93,12 @@ Stage::Stage(support::Route route, ModelView* model, Surplus surplus)
 
 Stage::~Stage() {
   for (const int fd : arena().descriptors) close(fd);
+  for (const int fd : nodes_) close(fd);
+}
+
+int Stage::adopt(int node) {
+  if (node >= kMostDescriptors) nodes_.push_back(node);
+  return node;
 }
 
 Bytes Stage::input(Bytes value) {

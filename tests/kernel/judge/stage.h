@@ -49,6 +49,9 @@ class Stage {
   support::Route route() const { return route_; }
   Surplus surplus() const { return surplus_; }
 
+  // Closes an open node with the stage. The software device gives those high numbers.
+  int adopt(int node);
+
   Bytes input(Bytes value);
   Bytes output(size_t size);
   Bytes inputs() const;
@@ -75,6 +78,7 @@ class Stage {
   size_t outputs_used_ = 0;
   size_t device_memory_used_ = 0;
   std::vector<std::function<void(State&)>> observers_;
+  std::vector<int> nodes_;
 };
 
 template <class T>

@@ -16,7 +16,7 @@ void map_address(uint8_t (&gid)[16], in_addr_t address) {
   memcpy(gid + 12, &address, sizeof address);
 }
 
-Uverbs::Uverbs(Stage& on, Context context) : stage(on), fd(support::open_uverbs()) {
+Uverbs::Uverbs(Stage& on, Context context) : stage(on), fd(on.adopt(support::open_uverbs())) {
   stage.observe([descriptor = fd](State& state) { add_objects(descriptor, state); });
   if (context == without_context) return;
   if (stage.route() == support::Route::invoke_write) {
