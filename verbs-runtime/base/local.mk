@@ -7,5 +7,6 @@ runtime_sources += \
   verbs-runtime/base/janitor.cpp verbs-runtime/base/janitor.h \
   verbs-runtime/base/memory.h \
   verbs-runtime/base/numbered.h \
+  verbs-runtime/base/processes.cpp verbs-runtime/base/processes.h \
   verbs-runtime/base/reason.cpp verbs-runtime/base/reason.h \
   verbs-runtime/base/shared_memory.cpp verbs-runtime/base/shared_memory.h

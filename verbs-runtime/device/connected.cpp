@@ -20,8 +20,7 @@ struct Journey {
   // Of one that is reachable.
   Port& destination(const Qp* to) const {
     if (to) return to->port();
-    Port* port = from.is_roce() ? fabric.topology.port_with_gid(Gid::from(path.dgid))
-                                : fabric.topology.port_with_lid(path.dlid);
+    Port* port = fabric.topology.port_at(from, path.dlid, Gid::from(path.dgid));
     return port ? *port : from;
   }
 

@@ -35,9 +35,7 @@ uint8_t service_level_on_arrival(const Port& port, const DatagramAddress& addres
 
 // Null if it is nobody's.
 Port* port_at(const Port& from, const DatagramAddress& address) {
-  const Topology& topology = from.device.topology;
-  return from.is_roce() ? topology.port_with_gid(address.dgid)
-                        : topology.port_with_lid(address.dlid);
+  return from.device.topology.port_at(from, address.dlid, address.dgid);
 }
 
 struct Datagram : LonePacket {

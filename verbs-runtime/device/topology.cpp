@@ -36,6 +36,10 @@ Port* Topology::port_with_gid(const Gid& gid) const {
   return find_port(ports_, [&](const Port& port) { return port.index_of(gid) >= 0; });
 }
 
+Port* Topology::port_at(const Port& from, uint16_t dlid, const Gid& dgid) const {
+  return from.is_roce() ? port_with_gid(dgid) : port_with_lid(dlid);
+}
+
 Port* Topology::port_with_ip(const Gid& ip, int interface) const {
   if (Port* own = find_port(ports_, [&](const Port& port) { return port.ip() == ip; })) return own;
   return is_loopback(ip) || host.find(ip, interface) ? ports_[0] : nullptr;

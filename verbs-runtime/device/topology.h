@@ -26,6 +26,8 @@ class Topology {
   // Each is null if there is none.
   Port* port_with_lid(uint16_t lid) const;
   Port* port_with_gid(const Gid& gid) const;
+  // The one that a packet from `from` goes to: by GID on RoCE, and by LID on InfiniBand.
+  Port* port_at(const Port& from, uint16_t dlid, const Gid& dgid) const;
   // Every loopback address is some port's. Another must be on that interface, or on any for zero.
   Port* port_with_ip(const Gid& ip, int interface = 0) const;
 

@@ -9,7 +9,7 @@
 #include <cstdio>
 
 #include "verbs-runtime/base/error.h"
-#include "verbs-runtime/launcher/processes.h"
+#include "verbs-runtime/base/processes.h"
 
 namespace runtime {
 

@@ -10,8 +10,8 @@
 
 #include <cstdio>
 
+#include "verbs-runtime/base/processes.h"
 #include "verbs-runtime/launcher/filter.h"
-#include "verbs-runtime/launcher/processes.h"
 
 namespace runtime {
 

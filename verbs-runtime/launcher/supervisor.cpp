@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <thread>
 
+#include "verbs-runtime/base/processes.h"
 #include "verbs-runtime/control/listeners.h"
 #include "verbs-runtime/control/sockets.h"
 #include "verbs-runtime/launcher/connection.h"
 #include "verbs-runtime/launcher/family.h"
-#include "verbs-runtime/launcher/processes.h"
 #include "verbs-runtime/launcher/shared_fabric.h"
 
 namespace runtime {

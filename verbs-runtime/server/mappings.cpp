@@ -10,6 +10,8 @@
 #include <optional>
 #include <vector>
 
+#include "verbs-runtime/base/processes.h"
+
 namespace runtime {
 
 namespace {
@@ -78,7 +80,7 @@ uint64_t follow(const std::vector<Mapping>& mappings, uint64_t address, uint64_t
 using PageCounts = std::array<uint64_t, 2>;
 
 PageCounts page_counts(pid_t thread) {
-  const std::string text = read_file("/proc/" + std::to_string(thread) + "/statm");
+  const std::string text = read_file(proc_path(thread, "statm"));
   uint64_t columns[6] = {};
   const char* next = text.c_str();
   for (uint64_t& column : columns) {

@@ -4,6 +4,7 @@
 #include <list>
 #include <map>
 
+#include "verbs-runtime/base/processes.h"
 #include "verbs-runtime/server/mappings.h"
 
 namespace runtime {
@@ -106,7 +107,7 @@ size_t transfer_for(pid_t thread, std::span<const iovec> ranges, Void* bytes, si
 }
 
 std::shared_ptr<const Image> open_image(pid_t process, pid_t thread) {
-  if (Fd mem = Fd::open("/proc/" + std::to_string(thread) + "/mem", O_RDWR))
+  if (Fd mem = Fd::open(proc_path(thread, "mem"), O_RDWR))
     return std::make_shared<Image>(process, std::move(mem));
   if (auto lent = is_denied() ? image_lent_for(process) : nullptr) return lent;
   refuse(errno == EMFILE ? ENFILE : EFAULT, "uverbs-run could not open the process's memory ({})",
@@ -175,7 +176,7 @@ size_t ThreadMemory::scatter(std::span<const iovec> ranges, const void* from, si
 }
 
 bool ThreadMemory::mapped(uint64_t address, uint64_t length, bool writable) {
-  const Fd own = Fd::open(proc_file("maps"), O_RDONLY);
+  const Fd own = Fd::open(proc_path(id_, "maps"), O_RDONLY);
   const auto lent = !own && is_denied() ? image_lent_for(id_) : nullptr;
   const uint64_t end = address + length;
   return end_of_access(lent ? lent->maps() : own, id_, address, end, writable,
@@ -183,10 +184,8 @@ bool ThreadMemory::mapped(uint64_t address, uint64_t length, bool writable) {
 }
 
 std::optional<pid_t> ThreadMemory::thread_group() const {
-  const std::string status = read_file(proc_file("status"));
-  const size_t label = status.find("\nTgid:");
-  if (label == std::string::npos) return std::nullopt;
-  return std::stoi(status.substr(label + std::strlen("\nTgid:")));
+  const pid_t group = id_in_status(id_, "Tgid");
+  return group != 0 ? std::optional(group) : std::nullopt;
 }
 
 std::shared_ptr<Memory> ThreadMemory::address_space() const {

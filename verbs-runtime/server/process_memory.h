@@ -25,10 +25,6 @@ class ThreadMemory : public Memory {
   std::shared_ptr<Memory> address_space() const;
 
  protected:
-  std::string proc_file(const char* name) const {
-    return "/proc/" + std::to_string(id_) + "/" + name;
-  }
-
   pid_t id_;
 };
 

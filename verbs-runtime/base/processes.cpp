@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "verbs-runtime/launcher/processes.h"
+#include "verbs-runtime/base/processes.h"
 
 #include <dirent.h>
 #include <sys/wait.h>
