@@ -1,6 +1,7 @@
 """Every stock provider makes and destroys each kind of object under the tool, on the mock."""
 
 import re
+import subprocess
 
 import pytest
 
@@ -32,6 +33,16 @@ def tours(linux, *drivers, **configuration):
                                                    **configuration)]
 
 
+def without_empty_allocation(errors):
+    """The errors after that for mlx5's XRC target, which Memcheck has from 3.22 on."""
+    version = subprocess.check_output(["valgrind", "--version"], text=True)
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < (3, 22):
+        return errors
+    assert re.match(r"(?s)posix_memalign\(\) invalid size value: 0\n.*libmlx5.*ibv_create_qp_ex",
+                    errors[0])
+    return errors[1:]
+
+
 @pytest.mark.parametrize("case, linux", [
     tour for linux in RELEASES for tour in tours(linux, *OBJECTS, options=DEFINITE_LEAKS)])
 def test_a_correct_program_is_silent_but_for_known_bugs(case, linux):
@@ -42,11 +53,13 @@ def test_a_correct_program_is_silent_but_for_known_bugs(case, linux):
 
     assert re.search(r"commands: [1-9]\d+ decoded, 0 not decoded, 0 unknown ioctl", result.log)
     assert "driver data: not decoded" not in result.log
-    assert len(result.errors) == (case.name in LEAKS), result.log
+    is_mlx5 = case.name.startswith("mlx5")
+    errors = without_empty_allocation(result.errors) if is_mlx5 else result.errors
+    assert len(errors) == (case.name in LEAKS), result.log
     if case.name in LEAKS:
         size, library, verb = LEAKS[case.name]
         assert re.match(rf"(?s){size} bytes in 1 blocks are definitely lost.*{library}.*{verb}",
-                        result.errors[0]), result.log
+                        errors[0]), result.log
 
 
 IGNORED = {
@@ -72,8 +85,9 @@ def test_all_hides_leaks_that_cannot_be_the_programs(case, linux):
 def test_mlx5_crashes_when_it_destroys_an_opened_qp(case):
     result = case.result
     assert result.failures()[0].startswith("killed by signal"), result.log
-    assert [first_line(error) for error in result.errors] == ["Invalid read of size 8"]
-    assert "libmlx5" in result.errors[0].splitlines()[1]
+    errors = without_empty_allocation(result.errors)
+    assert [first_line(error) for error in errors] == ["Invalid read of size 8"]
+    assert "libmlx5" in errors[0].splitlines()[1]
 
 
 def test_every_provider_and_every_device_of_the_mock_has_a_tour():
