@@ -24,10 +24,16 @@ std::vector<int> numbers_in(const std::string& directory) {
   return numbers;
 }
 
+std::optional<uint64_t> labelled_number(const std::string& path, const std::string& label,
+                                        int base) {
+  const std::string text = read_file(path);
+  const size_t start = text.find("\n" + label + ":");
+  if (start == std::string::npos) return std::nullopt;
+  return std::strtoull(&text[start + label.size() + 2], nullptr, base);
+}
+
 pid_t id_in_status(pid_t thread, const std::string& label) {
-  const std::string status = read_file(proc_path(thread, "status"));
-  const size_t start = status.find("\n" + label + ":");
-  return start == std::string::npos ? 0 : std::atoi(&status[start + label.size() + 2]);
+  return static_cast<pid_t>(labelled_number(proc_path(thread, "status"), label, 10).value_or(0));
 }
 
 bool is_child(pid_t id) {

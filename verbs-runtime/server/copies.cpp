@@ -5,6 +5,8 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include "verbs-runtime/base/processes.h"
+
 namespace runtime {
 
 namespace {
@@ -87,7 +89,7 @@ std::vector<Stray> Copy::serve() {
       break;
     case SYS_pidfd_getfd:
       if (const auto holder = call_.info(call_.int_argument(0), "Pid", 10)) {
-        note("/proc/" + std::to_string(*holder) + "/fd/" + std::to_string(call_.int_argument(1)),
+        note(proc_path(static_cast<pid_t>(*holder), "fd/" + std::to_string(call_.int_argument(1))),
              false);
       }
       break;

@@ -21,10 +21,7 @@ bool TrappedCall::is_open(int fd) {
 }
 
 std::optional<uint64_t> TrappedCall::info(int fd, const std::string& label, int base) const {
-  const std::string text = read_file(proc_path("fdinfo/" + std::to_string(fd)));
-  const size_t start = text.find("\n" + label + ":");
-  if (start == std::string::npos) return std::nullopt;
-  return std::strtoull(&text[start + label.size() + 2], nullptr, base);
+  return labelled_number(proc_path("fdinfo/" + std::to_string(fd)), label, base);
 }
 
 bool TrappedCall::is_nonblocking(int fd) const {

@@ -5,6 +5,7 @@
 #include <linux/seccomp.h>
 
 #include "verbs-runtime/base/file.h"
+#include "verbs-runtime/base/processes.h"
 #include "verbs-runtime/server/process_memory.h"
 
 namespace runtime {
@@ -25,7 +26,7 @@ class TrappedCall : public Caller {
   int int_argument(size_t index) const { return static_cast<int>(argument(index)); }
   // Such as /proc/THREAD/fd/3.
   std::string proc_path(const std::string& entry) const {
-    return "/proc/" + std::to_string(notice_.pid) + "/" + entry;
+    return runtime::proc_path(static_cast<pid_t>(notice_.pid), entry);
   }
   std::string fd_path(int fd) const { return proc_path("fd/" + std::to_string(fd)); }
   bool is_nonblocking(int fd) const;
