@@ -15,6 +15,14 @@ namespace runtime {
 using Bytes = std::span<const uint8_t>;
 constexpr uint64_t kPageSize = 4096;
 
+constexpr uint64_t page_of(uint64_t address) {
+  return address & ~(kPageSize - 1);
+}
+
+constexpr uint64_t end_of_page(uint64_t end) {
+  return page_of(end + kPageSize - 1);
+}
+
 inline iovec range(uint64_t address, size_t length) {
   return {reinterpret_cast<void*>(address), length};
 }

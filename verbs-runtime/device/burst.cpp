@@ -34,10 +34,6 @@ Area area_of(const Memory& memory, const iovec& part) {
   return {&memory, start, start + part.iov_len};
 }
 
-uint64_t end_of_page(uint64_t end) {
-  return (end + kPageSize - 1) & ~(kPageSize - 1);
-}
-
 // Writes that are held back, all for one client.
 class HeldWrites {
  public:
@@ -108,7 +104,7 @@ void note_writable(const Area& area) {
   constexpr size_t kMostKept = 16;
   if (!the_burst.is_on || is_known_writable(area)) return;
   if (the_burst.writable.size() == kMostKept) the_burst.writable.erase(the_burst.writable.begin());
-  the_burst.writable.push_back({area.memory, area.start & ~(kPageSize - 1), end_of_page(area.end)});
+  the_burst.writable.push_back({area.memory, page_of(area.start), end_of_page(area.end)});
 }
 
 }  // namespace

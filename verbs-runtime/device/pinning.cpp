@@ -5,12 +5,8 @@ namespace runtime {
 
 namespace {
 
-uint64_t page_of(uint64_t address) {
-  return address & ~(kPageSize - 1);
-}
-
 uint64_t pages_under(uint64_t address, uint64_t length, const char* what) {
-  const uint64_t end = page_of(address + length + kPageSize - 1);
+  const uint64_t end = end_of_page(address + length);
   require(address + length >= address && end >= address + length,
           "The {}, {} bytes at {x}, runs past the end of the address space", what, length, address);
   return (end - page_of(address)) / kPageSize;
