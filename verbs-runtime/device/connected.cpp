@@ -77,8 +77,7 @@ bool arrive(const Journey& journey, const Packets& packets, Fate fate) {
   Port& to = journey.destination(peer);
   if (fate == Fate::kLost) {
     to.counters.count_damaged(journey.traffic.packets);
-    drop(journey, packets,
-         Reason("The cable of {} lost a packet (--inject loss)", journey.from.name));
+    drop(journey, packets, journey.from.why_lost());
     return true;
   }
   to.counters.count_received(journey.traffic);
@@ -102,7 +101,7 @@ bool hold_up(const Journey& journey, Packets packets) {
         arrive(journey, packets, Fate::kArrives);
         journey.fabric.publish();
       });
-  if (!taken) drop(journey, packets, Reason("The delayed cable (--inject delay) is full"));
+  if (!taken) drop(journey, packets, Port::why_overfull());
   return true;
 }
 

@@ -42,7 +42,7 @@ Outcome send_off(Qp& sender, Packet packet, Show show) {
   if (packet.fabric.is_watched()) show();
 
   if (is_lost) {
-    packet.drop(Reason("The cable of {} lost a packet (--inject loss)", port.name));
+    packet.drop(port.why_lost());
     packet.arrive(Fate::kLost);
   } else if (!port.cable.is_slow()) {
     packet.arrive(Fate::kArrives);
@@ -55,7 +55,7 @@ Outcome send_off(Qp& sender, Packet packet, Show show) {
       packet.fabric.publish();
     };
     if (!port.cable.carry(packet.fabric.loop, packet.payload.length(), arrive))
-      packet.drop(Reason("The delayed cable (--inject delay) is full"));
+      packet.drop(Port::why_overfull());
   }
   return {};
 }

@@ -41,6 +41,9 @@ class Port {
   PhysicalState physical_state() const;
   // Why it is not up.
   Reason why_down() const;
+  // Why a packet that it has sent does not arrive.
+  Reason why_lost() const { return {"The cable of {} lost a packet (--inject loss)", name}; }
+  static Reason why_overfull() { return Reason("The delayed cable (--inject delay) is full"); }
   // Pulls the cable, or puts it back.
   void set_plugged(bool plugged);
   // Its device has failed, or has been reset.
