@@ -15,8 +15,6 @@ AC_DEFUN([UV_VALGRIND], [
   VALGRIND_INCLUDEDIR=`$PKG_CONFIG --variable=includedir valgrind`
   VALGRIND_ARCHIVEDIR=`$PKG_CONFIG --variable=libdir valgrind`/valgrind
   VALGRIND_PREFIX=`$PKG_CONFIG --variable=prefix valgrind`
-  AS_IF([test "$VALGRIND_PLATFORM" != amd64-linux],
-        [AC_MSG_ERROR([Valgrind's platform is $VALGRIND_PLATFORM; only amd64-linux is supported])])
 
   AC_MSG_CHECKING([for Valgrind's tools])
   for uv_dir in "$VALGRIND_TOOLDIR" "$VALGRIND_PREFIX/libexec/valgrind" "$VALGRIND_ARCHIVEDIR" ""; do

@@ -6,8 +6,8 @@ include vg-uverbs/library/local.mk
 
 tool_directory = libexec/uverbscheck
 pkglibexec_PROGRAMS = \
-  libexec/uverbscheck/uverbscheck-amd64-linux \
-  libexec/uverbscheck/vgpreload_uverbscheck-amd64-linux.so
+  libexec/uverbscheck/uverbscheck-@VALGRIND_PLATFORM@ \
+  libexec/uverbscheck/vgpreload_uverbscheck-@VALGRIND_PLATFORM@.so
 toolfilesdir = $(pkglibexecdir)
 toolfiles_DATA = libexec/uverbscheck/uverbscheck.supp libexec/uverbscheck/uverbscheck-bugs.supp
 noinst_LIBRARIES += vg-uverbs/libmemcheck.a vg-uverbs/libstrmem.a
@@ -18,15 +18,15 @@ tool: $(pkglibexec_PROGRAMS) $(toolfiles_DATA) stock-valgrind-links
 valgrind_cppflags = $(AM_CPPFLAGS) -isystem $(VALGRIND_INCLUDEDIR) -isystem valgrind-source \
   -DVGA_$(VALGRIND_ARCH)=1 -DVGO_$(VALGRIND_OS)=1 -DVGP_$(VALGRIND_ARCH)_$(VALGRIND_OS)=1 \
   -DVGPV_$(VALGRIND_ARCH)_$(VALGRIND_OS)_vanilla=1 -U_FORTIFY_SOURCE
-valgrind_flags = -O2 -fno-strict-aliasing -fno-stack-protector -fcf-protection=none
+valgrind_flags = -O2 -fno-strict-aliasing -fno-stack-protector $(VALGRIND_CODE_FLAGS)
 no_cxx_runtime = -fno-exceptions -fno-rtti -fno-threadsafe-statics
 preload_flags = $(valgrind_flags) -g -fpic -fno-omit-frame-pointer -fno-builtin
 
 # There is no C library here for hardening or sanitisers to call, and the preload relies on tail
 # calls. So these objects take Valgrind's flags in place of the user's.
 valgrind_objects = $(vg_uverbs_libmemcheck_a_OBJECTS) $(vg_uverbs_libstrmem_a_OBJECTS) \
-  $(libexec_uverbscheck_uverbscheck_amd64_linux_OBJECTS) \
-  $(libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_OBJECTS)
+  $(libexec_uverbscheck_uverbscheck_@VALGRIND_PLATFORM@_OBJECTS) \
+  $(libexec_uverbscheck_vgpreload_uverbscheck_@VALGRIND_PLATFORM@_so_OBJECTS)
 $(valgrind_objects): override CPPFLAGS =
 $(valgrind_objects): override CFLAGS =
 $(valgrind_objects): override CXXFLAGS =
@@ -46,9 +46,10 @@ vg_uverbs_libmemcheck_a_CFLAGS = $(valgrind_flags) -fno-builtin -fomit-frame-poi
 
 nodist_vg_uverbs_libstrmem_a_SOURCES = valgrind-source/memcheck/mc_replace_strmem.c
 vg_uverbs_libstrmem_a_CPPFLAGS = $(valgrind_cppflags)
-vg_uverbs_libstrmem_a_CFLAGS = $(preload_flags) -fno-ipa-icf
+vg_uverbs_libstrmem_a_CFLAGS = $(preload_flags) $(NO_FOLDING_FLAGS)
 
-libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
+libexec_uverbscheck_uverbscheck_@VALGRIND_PLATFORM@_SHORTNAME = tool
+libexec_uverbscheck_uverbscheck_@VALGRIND_PLATFORM@_SOURCES = $(ABI_MODEL_SOURCES) \
   $(DIRECT_QUEUE_SOURCES) \
   $(EXPLAIN_SOURCES) \
   $(LIBRARY_CHECK_SOURCES) \
@@ -219,14 +220,16 @@ libexec_uverbscheck_uverbscheck_amd64_linux_SOURCES = $(ABI_MODEL_SOURCES) \
   vg-uverbs/rules/withheld_heap.h \
   vg-uverbs/rules/withheld_pages.cpp \
   vg-uverbs/rules/withheld_pages.h
-libexec_uverbscheck_uverbscheck_amd64_linux_CPPFLAGS = $(valgrind_cppflags) $(IBVERBS_CFLAGS) \
-  -DBUILT_FOR_VALGRIND='"$(VALGRIND_VERSION)"' -DPLATFORM='"$(VALGRIND_PLATFORM)"'
+libexec_uverbscheck_uverbscheck_@VALGRIND_PLATFORM@_CPPFLAGS = $(valgrind_cppflags) \
+  $(IBVERBS_CFLAGS) -DBUILT_FOR_VALGRIND='"$(VALGRIND_VERSION)"' \
+  -DPLATFORM='"$(VALGRIND_PLATFORM)"'
 # Valgrind loads unwind tables at every start too. A panic's stack goes by frame pointers instead.
-libexec_uverbscheck_uverbscheck_amd64_linux_CXXFLAGS = $(AM_CXXFLAGS) $(valgrind_flags) \
+libexec_uverbscheck_uverbscheck_@VALGRIND_PLATFORM@_CXXFLAGS = $(AM_CXXFLAGS) $(valgrind_flags) \
   $(no_cxx_runtime) -fno-pie -fno-asynchronous-unwind-tables -fno-omit-frame-pointer
 # Valgrind loads its own tool's line numbers at every start, which would cost 1.5 MB. Symbols stay.
-libexec_uverbscheck_uverbscheck_amd64_linux_LINK = $(CC) -o $@ -static -no-pie -nodefaultlibs \
-  -Wl,--strip-debug -nostartfiles -u _start -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
+libexec_uverbscheck_uverbscheck_@VALGRIND_PLATFORM@_LINK = $(CC) -o $@ -static -no-pie \
+  -nodefaultlibs -Wl,--strip-debug -nostartfiles -u _start \
+  -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) \
   -Wl,--wrap=vgPlain_pp_addrinfo_mc,--wrap=vgPlain_get_StackTrace,--wrap=vgPlain_pp_ExeContext \
   -Wl,--wrap=vgPlain_maybe_record_error,--wrap=vgPlain_unique_error \
   -Wl,--wrap=vgPlain_get_n_errs_found,--wrap=vgPlain_nuke_all_threads_except \
@@ -235,12 +238,13 @@ libexec_uverbscheck_uverbscheck_amd64_linux_LINK = $(CC) -o $@ -static -no-pie -
   -Wl,--wrap=vgMemCheck_record_cond_error,--wrap=vgMemCheck_record_value_error \
   -Wl,--wrap=vgMemCheck_record_regparam_error,--wrap=vgMemCheck_record_memparam_error \
   -Wl,--wrap=vgMemCheck_make_mem_noaccess
-libexec_uverbscheck_uverbscheck_amd64_linux_LDADD = vg-uverbs/libmemcheck.a \
+libexec_uverbscheck_uverbscheck_@VALGRIND_PLATFORM@_LDADD = vg-uverbs/libmemcheck.a \
   $(VALGRIND_ARCHIVEDIR)/libcoregrind-$(VALGRIND_PLATFORM).a \
   $(VALGRIND_ARCHIVEDIR)/libvex-$(VALGRIND_PLATFORM).a -lgcc \
   $(VALGRIND_ARCHIVEDIR)/libgcc-sup-$(VALGRIND_PLATFORM).a
 
-libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_SOURCES = \
+libexec_uverbscheck_vgpreload_uverbscheck_@VALGRIND_PLATFORM@_so_SHORTNAME = preload
+libexec_uverbscheck_vgpreload_uverbscheck_@VALGRIND_PLATFORM@_so_SOURCES = \
   vg-uverbs/preload/builder_calls.cpp \
   vg-uverbs/preload/classic_calls.cpp \
   vg-uverbs/preload/extended_cq.cpp \
@@ -250,13 +254,13 @@ libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_SOURCES = \
   vg-uverbs/preload/ucx.cpp \
   vg-uverbs/preload/wrapping.h \
   vg-uverbs/preload/wrappers.cpp
-libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_CPPFLAGS = $(valgrind_cppflags) \
-  $(IBVERBS_CFLAGS)
-libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_CXXFLAGS = $(AM_CXXFLAGS) \
+libexec_uverbscheck_vgpreload_uverbscheck_@VALGRIND_PLATFORM@_so_CPPFLAGS = \
+  $(valgrind_cppflags) $(IBVERBS_CFLAGS)
+libexec_uverbscheck_vgpreload_uverbscheck_@VALGRIND_PLATFORM@_so_CXXFLAGS = $(AM_CXXFLAGS) \
   $(preload_flags) $(no_cxx_runtime) -fvisibility=hidden
-libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_LINK = $(CC) -o $@ -shared -nodefaultlibs \
-  -Wl,-z,interpose,-z,initfirst,--whole-archive
-libexec_uverbscheck_vgpreload_uverbscheck_amd64_linux_so_LDADD = vg-uverbs/libstrmem.a \
+libexec_uverbscheck_vgpreload_uverbscheck_@VALGRIND_PLATFORM@_so_LINK = $(CC) -o $@ -shared \
+  -nodefaultlibs -Wl,-z,interpose,-z,initfirst,--whole-archive
+libexec_uverbscheck_vgpreload_uverbscheck_@VALGRIND_PLATFORM@_so_LDADD = vg-uverbs/libstrmem.a \
   $(VALGRIND_ARCHIVEDIR)/libreplacemalloc_toolpreload-$(VALGRIND_PLATFORM).a
 
 libexec/uverbscheck/uverbscheck.supp: $(SUPPRESSION_FILES)
