@@ -12,6 +12,7 @@ include tests/kernel/local.mk
 include tests/lab/local.mk
 include tests/launcher/local.mk
 include tests/library/local.mk
+include tests/manual/local.mk
 include tests/mpi/local.mk
 include tests/providers/local.mk
 include tests/providers/data_path/local.mk

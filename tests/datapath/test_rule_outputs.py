@@ -1,15 +1,13 @@
-"""Each rule's report has a name for suppressions, an XML kind, a place in the gate's outputs and a
-row in the manual."""
+"""Each rule's report has a suppression name, an XML kind and a place in the gate's outputs."""
 
 import json
-import re
 from xml.etree import ElementTree
 
 import pytest
 
 from datapath.groups import FORKS, PROGRAM
 from support import fabric
-from support.paths import BUILD, SOURCE, UVERBS_REPORT
+from support.paths import BUILD, UVERBS_REPORT
 from support.vendors import on_each_vendor, once_per_vendor
 
 # By suppression name: the XML kind, and a case that breaks the rule.
@@ -85,9 +83,3 @@ def test_gate_shows_each_and_a_baseline_accepts_them(broken, tmp_path):
     fabric.run([UVERBS_REPORT, f"--write-baseline={baseline}", logs])
     passed = fabric.run([UVERBS_REPORT, f"--baseline={baseline}", logs])
     assert passed.returncode == 0, passed
-
-
-def test_manual_has_a_row_for_each():
-    rows = re.findall(r"(?m)^\|.*", (SOURCE / "docs/rules.md").read_text())
-    for name, (kind, _) in RULES.items():
-        assert any(kind in row and name.rpartition("):")[2] in row for row in rows), name

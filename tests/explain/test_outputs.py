@@ -7,7 +7,7 @@ import pytest
 
 from explain.runs import AS_ERRORS, PROGRAM, SHOWN
 from support import fabric
-from support.paths import BUILD, SOURCE, UVERBS_REPORT
+from support.paths import BUILD, UVERBS_REPORT
 from support.vendors import on_each_vendor
 
 # By suppression name: the XML kind, and a case that fails so.
@@ -86,11 +86,6 @@ def test_xml_and_the_gate(tmp_path, option, element, status):
     gate = fabric.run([UVERBS_REPORT, tmp_path])
     assert gate.returncode == status, gate
     assert ("IBV_QP_MIN_RNR_TIMER" in gate.stdout) == bool(status), gate
-
-
-def test_the_manual_has_each_kind():
-    manual = (SOURCE / "docs/explanations.md").read_text()
-    assert all(f"`{kind}`" in manual for kind, _ in FAILURES.values())
 
 
 def test_a_wrong_value_is_refused():
