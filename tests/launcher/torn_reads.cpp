@@ -11,7 +11,7 @@ constexpr uint64_t kRecord = 0x1000, kBuffer = 0x2000;
 
 // All zeros but for the count of receives, which goes up by one before a chosen byte is read.
 struct TearingMemory : Memory {
-  size_t gather(std::span<const iovec> ranges, void* into, size_t total) override {
+  size_t read_ranges(std::span<const iovec> ranges, void* into, size_t total) override {
     auto* next = static_cast<uint8_t*>(into);
     for (const iovec& part : ranges) {
       for (size_t byte = 0; byte < part.iov_len; ++byte) {
@@ -22,7 +22,7 @@ struct TearingMemory : Memory {
     }
     return total;
   }
-  size_t scatter(std::span<const iovec>, const void*, size_t) override { return 0; }
+  size_t write_ranges(std::span<const iovec>, const void*, size_t) override { return 0; }
   bool mapped(uint64_t, uint64_t, bool) override { return true; }
   uint32_t process() const override { return 1; }
 

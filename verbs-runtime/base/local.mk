@@ -5,7 +5,7 @@ runtime_sources += \
   verbs-runtime/base/fd.h \
   verbs-runtime/base/file.cpp verbs-runtime/base/file.h \
   verbs-runtime/base/janitor.cpp verbs-runtime/base/janitor.h \
-  verbs-runtime/base/memory.h \
+  verbs-runtime/base/memory.cpp verbs-runtime/base/memory.h \
   verbs-runtime/base/numbered.h \
   verbs-runtime/base/processes.cpp verbs-runtime/base/processes.h \
   verbs-runtime/base/reason.cpp verbs-runtime/base/reason.h \

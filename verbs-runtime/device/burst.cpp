@@ -84,7 +84,7 @@ class HeldWrites {
   Area hull_;
 };
 
-alignas(kPageSize) uint8_t bounce[Burst::kLongestPart];
+alignas(kSmallestPage) uint8_t bounce[Burst::kLongestPart];
 
 struct BurstState {
   bool is_on = false, has_read = false;
@@ -152,8 +152,10 @@ const uint8_t* Burst::read(const Span& source) {
     return bounce + (wanted.start - the_burst.buffered.start);
 
   // A second short message suggests that more follow it.
-  if (is_ours && std::exchange(the_burst.has_read, true) && source.length <= kShort)
-    wanted.end = std::max(wanted.end, std::min(end_of_page(wanted.end), source.grant_end));
+  if (is_ours && std::exchange(the_burst.has_read, true) && source.length <= kShort) {
+    const uint64_t ahead = (wanted.end + kSmallestPage - 1) & ~(kSmallestPage - 1);
+    wanted.end = std::max(wanted.end, std::min(ahead, source.grant_end));
+  }
   Span whole = source;
   whole.length = wanted.end - wanted.start;
   if (!fetch({&whole, 1}, room())) return nullptr;
@@ -163,19 +165,23 @@ const uint8_t* Burst::read(const Span& source) {
 
 bool Burst::write(const Span& first, std::span<const iovec> ranges, Bytes bytes) {
   Memory& memory = *first.memory;
-  bool can_wait = bytes.size() <= kShort;
+  // A receive holds nothing until its completion, but a program may poll the target of a WRITE.
+  const bool is_polled = first.access != kLocalWrite;
+  bool can_wait = bytes.size() <= kShort && (memory.keeps_order() || !is_polled);
   for (const iovec& part : ranges) {
     const Area area = area_of(memory, part);
     if (the_burst.buffered.overlaps(area)) the_burst.buffered = {};
     can_wait = can_wait && is_known_writable(area);
   }
   if (can_wait) {
-    // A receive holds nothing until its completion, but a program may poll the target of a WRITE.
-    the_burst.held.add(memory, ranges, bytes, first.access != kLocalWrite);
+    the_burst.held.add(memory, ranges, bytes, is_polled);
     return true;
   }
   the_burst.held.land();
-  if (memory.scatter(ranges, bytes.data(), bytes.size()) != bytes.size()) return false;
+  const size_t moved = is_polled
+                           ? memory.scatter_last_range_last(ranges, bytes.data(), bytes.size())
+                           : memory.scatter(ranges, bytes.data(), bytes.size());
+  if (moved != bytes.size()) return false;
   for (const iovec& part : ranges) {
     if (part.iov_len != 0) note_writable(area_of(memory, part));
   }

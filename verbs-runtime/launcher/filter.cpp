@@ -15,6 +15,7 @@
 #include "verbs-runtime/base/error.h"
 #include "verbs-runtime/control/path_calls.h"
 #include "verbs-runtime/control/sockets.h"
+#include "verbs-runtime/launcher/registers.h"
 
 namespace runtime {
 
@@ -83,7 +84,8 @@ void Rules::trap_open_nodes() {
   // Flags that nobody opens a node with.
   constexpr uint32_t kForFiles =
       O_CREAT | O_TRUNC | O_APPEND | O_DIRECTORY | O_NOFOLLOW | O_DIRECT | O_DSYNC | O_PATH;
-  for (const Condition& ours : {in_range_, bits_are(0, ~uint64_t{UINT32_MAX}, kTrapMark)}) {
+  const Condition marked = bits_are(kMarkedArgument, ~uint64_t{UINT32_MAX}, kTrapMark);
+  for (const Condition& ours : {in_range_, marked}) {
     trap(SYS_write, {ours});
     for (const PathCall& call : kPathCalls) {
       if (call.path == PathCall::kNone) trap(call.number, {ours});

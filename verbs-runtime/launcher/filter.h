@@ -14,8 +14,8 @@ enum class Trap {
   kAll,     // every write(), and every call that names a file
 };
 
-// The kernel takes a descriptor from the lower half of its argument, and a filter sees both. With
-// this in the upper half, a write or an fstat is trapped on any descriptor.
+// With this in the upper half of kMarkedArgument, which a filter sees and the kernel ignores, a
+// write or an fstat is trapped on any descriptor.
 constexpr uint64_t kTrapMark = uint64_t{0x75766572} << 32;
 bool takes_trap_mark(uint64_t call);
 

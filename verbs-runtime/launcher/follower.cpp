@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/launcher/follower.h"
 
-#include <linux/audit.h>
+#include <linux/net.h>
 #include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 
 #include <cstdio>
@@ -17,20 +16,14 @@ namespace runtime {
 
 namespace {
 
-constexpr uint32_t kArchitecture = AUDIT_ARCH_X86_64;
-
-void set_first_argument(pid_t thread, uint64_t value) {
-  ptrace(PTRACE_POKEUSER, thread, offsetof(user_regs_struct, rdi), value);
-}
-
-// A stop makes calls such as epoll_wait fail with EINTR. Untraced, only a handler would have.
-void restart_unless_handled(pid_t thread) {
-  constexpr int64_t kRestartUnlessHandled = -514;  // ERESTARTNOHAND
-  user_regs_struct registers{};
-  if (ptrace(PTRACE_GETREGS, thread, nullptr, &registers) == 0 &&
-      static_cast<int64_t>(registers.orig_rax) >= 0 &&
-      static_cast<int64_t>(registers.rax) == -EINTR)
-    ptrace(PTRACE_POKEUSER, thread, offsetof(user_regs_struct, rax), kRestartUnlessHandled);
+// The direct call that one by socketcall() stands for, as far as that matters here.
+uint64_t number_of(const __ptrace_syscall_info& call) {
+#ifdef SYS_socketcall
+  const uint64_t which = call.entry.args[0];
+  if (call.entry.nr == SYS_socketcall && (which == SYS_RECVMSG || which == SYS_RECVMMSG))
+    return SYS_recvmsg;
+#endif
+  return call.entry.nr;
 }
 
 bool receives(uint64_t call) {
@@ -54,6 +47,7 @@ bool Follower::trace(pid_t process) {
                       id_in_status(id, "TracerPid") == getpid();
           continue;
         }
+        threads_[id].entered = call_that_blocks(id);
         ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
         has_grown = true;
       }
@@ -143,13 +137,15 @@ void Follower::on_end(pid_t thread) {
 }
 
 void Follower::on_entry(pid_t id, Thread& thread, const __ptrace_syscall_info& call) {
-  thread.call = call.entry.nr;
+  thread.call = number_of(call);
+  thread.entered = {call.entry.nr, call.instruction_pointer};
+  std::ranges::copy(call.entry.args, thread.entered.arguments.begin());
   const uint64_t first = call.entry.args[0];
   const int fd = static_cast<int>(first);
   if (takes_trap_mark(thread.call) && !trapped_.traps(fd) &&
       strays_.contains(inode_behind(proc_path(id, "fd/" + std::to_string(fd))))) {
-    thread.unmarked = first;
-    set_first_argument(id, kTrapMark | static_cast<uint32_t>(fd));
+    thread.unmarked = call.entry.args[kMarkedArgument];
+    set_marked_argument(id, kTrapMark | static_cast<uint32_t>(*thread.unmarked));
   }
   if (receives(thread.call) && !in_flight_.empty()) thread.held_before = strays_of(id);
   // As LeakSanitizer does at the exit, to trace the process's threads itself.
@@ -161,8 +157,8 @@ void Follower::on_entry(pid_t id, Thread& thread, const __ptrace_syscall_info& c
 }
 
 void Follower::on_exit(pid_t id, Thread& thread) {
-  if (const auto first = std::exchange(thread.unmarked, std::nullopt))
-    set_first_argument(id, *first);
+  if (const auto argument = std::exchange(thread.unmarked, std::nullopt))
+    set_marked_argument(id, *argument);
   if (!receives(thread.call) || in_flight_.empty()) return;
   std::multiset<Inode> before(thread.held_before.begin(), thread.held_before.end());
   for (const Inode& file : strays_of(id)) {
@@ -181,12 +177,12 @@ void Follower::on_stop(pid_t id, int status) {
     ptrace(PTRACE_GET_SYSCALL_INFO, id, sizeof call, &call);
     if (call.op == PTRACE_SYSCALL_INFO_EXIT) {
       on_exit(id, thread);
-    } else if (call.op == PTRACE_SYSCALL_INFO_ENTRY && call.arch == kArchitecture) {
+    } else if (call.op == PTRACE_SYSCALL_INFO_ENTRY && call.arch == kAuditArchitecture) {
       on_entry(id, thread, call);
     }
     if (thread.is_parked) return on_end(0);
   } else if (event == PTRACE_EVENT_STOP) {
-    restart_unless_handled(id);
+    restart_unless_handled(id, 0, thread.entered);
     if (thread.is_leaving) return detach(id);
     if (signal != SIGTRAP) {
       // It stays stopped, as job control wants.
@@ -199,7 +195,7 @@ void Follower::on_stop(pid_t id, int status) {
     if (static_cast<pid_t>(former_id) != id) threads_.erase(static_cast<pid_t>(former_id));
     thread = {.is_leaving = !is_needed(id)};
   } else if (event == 0) {
-    restart_unless_handled(id);
+    restart_unless_handled(id, signal, thread.entered);
     delivered = signal;
   }
   // Any stop uses up the request for one.

@@ -8,6 +8,7 @@
 
 #include "verbs-runtime/base/file.h"
 #include "verbs-runtime/control/traps.h"
+#include "verbs-runtime/launcher/registers.h"
 
 struct __ptrace_syscall_info;
 
@@ -28,7 +29,8 @@ class Follower {
  private:
   struct Thread {
     uint64_t call = 0;
-    std::optional<uint64_t> unmarked{};  // the call's first argument, while it is marked
+    EnteredCall entered{};
+    std::optional<uint64_t> unmarked{};  // the call's argument, while it is marked
     std::vector<Inode> held_before{};    // a call that may receive one
     bool is_leaving = false;
     // Until the others of its process have been let go.

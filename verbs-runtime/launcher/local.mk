@@ -5,6 +5,7 @@ bin_uverbs_run_SOURCES += \
   verbs-runtime/launcher/follower.cpp verbs-runtime/launcher/follower.h \
   verbs-runtime/launcher/main.cpp \
   verbs-runtime/launcher/mounts.cpp verbs-runtime/launcher/mounts.h \
+  verbs-runtime/launcher/registers.cpp verbs-runtime/launcher/registers.h \
   verbs-runtime/launcher/settings.h \
   verbs-runtime/launcher/shared_fabric.cpp verbs-runtime/launcher/shared_fabric.h \
   verbs-runtime/launcher/spawn.cpp verbs-runtime/launcher/spawn.h \

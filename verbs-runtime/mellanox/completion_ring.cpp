@@ -34,7 +34,7 @@ bool OwnedCompletions::write_entries(uint64_t position, std::span<uint8_t> entri
   const iovec ranges[] = {range(first, size - 1), range(first + size, before_wrap - size),
                           range(place_.buffer, total - before_wrap), range(first + size - 1, 1)};
   std::rotate(entries.data() + size - 1, entries.data() + size, entries.data() + total);
-  return place_.memory->scatter(ranges, entries.data(), total) == total;
+  return place_.memory->scatter_last_range_last(ranges, entries.data(), total) == total;
 }
 
 void OwnedCompletions::move_after_mark(uint64_t position, std::span<uint8_t> mark, uint64_t buffer,

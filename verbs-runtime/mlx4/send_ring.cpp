@@ -35,7 +35,7 @@ SendRing::Batch Sends::fetch() {
   // One copy has no order of its own. The first tells which entries are ours, the second what they
   // hold.
   const iovec ranges[] = {range(telltale_address(), length), range(telltale_address(), length)};
-  if (memory_->gather(ranges, twice, 2 * length) != 2 * length)
+  if (memory_->gather_in_order(ranges, twice, 2 * length) != 2 * length)
     return {.fault = Batch::kUnreadable};
   uint32_t count = 0;
   for (uint32_t word = 0; count < wanted; ++count) {

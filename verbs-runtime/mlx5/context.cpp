@@ -48,6 +48,12 @@ mlx5_ib_alloc_ucontext_req_v2 checked_request(const Call& call) {
   return request;
 }
 
+// The provider gives each doorbell record a line of its own.
+uint32_t cache_line_size() {
+  constexpr long kShortest = 64;
+  return std::max(sysconf(_SC_LEVEL1_DCACHE_LINESIZE), kShortest);
+}
+
 }  // namespace
 
 void start_context(const Call& call) {
@@ -58,11 +64,13 @@ void start_context(const Call& call) {
       .cqe_version = std::min<uint8_t>(request.max_cqe_version, 1),
       .uars_by_method = request.lib_caps & MLX5_LIB_CAP_DYN_UAR && context.has_ioctl()};
   const bool roce = context.device.ports[0].is_roce();
+  Uars& uars = uars_of(context);
+  uars.choose_size(request.lib_caps & MLX5_LIB_CAP_4K_UAR);
   call.driver_respond(Response{
       .qp_tab_size = kAdapter.limits.qps.end,
       .bf_reg_size = Uars::kRegisterSize,
-      .tot_bfregs = terms.uars_by_method ? 0 : Uars::kRegisters,
-      .cache_line_size = 64,
+      .tot_bfregs = terms.uars_by_method ? 0 : Uars::kRegisters * uars.in_a_page(),
+      .cache_line_size = cache_line_size(),
       .max_sq_desc_sz = kLongestSendEntry,
       .max_rq_desc_sz = kLongestReceiveEntry,
       .max_send_wqebb = kMostEntries,
@@ -74,11 +82,11 @@ void start_context(const Call& call) {
       .cmds_supp_uhw = MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE | MLX5_USER_CMDS_SUPP_UHW_CREATE_AH,
       .eth_min_inline = roce ? uint8_t{MLX5_USER_INLINE_MODE_NONE} : uint8_t{0},
       .clock_info_versions = 1 << MLX5_IB_CLOCK_INFO_V1,
-      .log_uar_size = std::countr_zero(kPageSize),
-      .num_uars_per_page = 1,
+      .log_uar_size = static_cast<uint32_t>(std::countr_zero(uars.size())),
+      .num_uars_per_page = uars.in_a_page(),
       .num_dyn_bfregs = terms.uars_by_method ? 0 : Uars::kDynamicRegisters});
   context.driver_terms = terms;
-  if (!terms.uars_by_method) uars_of(context).watch_uncached_page();
+  if (!terms.uars_by_method) uars.watch_uncached_page();
 }
 
 std::span<const Method> uar_methods() {

@@ -34,7 +34,7 @@ std::optional<uint32_t> Sends::read(uint32_t wanted) {
   const iovec ranges[] = {count, count, range(head_address(), before_wrap),
                           range(place_.buffer, length - before_wrap)};
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    if (memory().gather(ranges, &copy, total) != total) return std::nullopt;
+    if (memory().gather_in_order(ranges, &copy, total) != total) return std::nullopt;
     if (copy.counts[0] == copy.counts[1]) break;
   }
   fetched_ = Bytes(copy.blocks, length);

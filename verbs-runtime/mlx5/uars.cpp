@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kFirstRegister = 0x800;
 
-constexpr size_t offset_of(uint32_t command, uint32_t index = 0) {
+size_t offset_of(uint32_t command, uint32_t index = 0) {
   return (command << 8 | index) * kPageSize;
 }
 
@@ -35,17 +35,23 @@ Uars::Uars(Fabric& fabric)
               sizeof info);
 }
 
-void Uars::watch(uint32_t command, uint32_t index) {
-  const size_t offset = offset_of(command, index);
-  if (std::ranges::count(offsets_, offset) == 0) offsets_.push_back(offset);
+void Uars::choose_size(bool small) {
+  size_ = small ? kSmallUar : kPageSize;
+  watch_page(kCommonOffset);
+}
+
+void Uars::watch_page(size_t offset) {
+  for (size_t uar = offset; uar < offset + kPageSize; uar += size_) {
+    if (std::ranges::count(offsets_, uar) == 0) offsets_.push_back(uar);
+  }
 }
 
 void Uars::watch_uncached_page() {
-  watch(MLX5_IB_MMAP_NC_PAGE, 0);
+  watch_page(offset_of(MLX5_IB_MMAP_NC_PAGE));
 }
 
 void Uars::watch_dynamic_register(uint32_t index) {
-  watch(MLX5_IB_MMAP_ALLOC_WC, index / kRegisters);
+  watch_page(offset_of(MLX5_IB_MMAP_ALLOC_WC, index / kRegisters / in_a_page()));
 }
 
 // BlueFlame copies a whole entry to a register, and a plain doorbell its first 8 bytes. Either may
@@ -53,12 +59,12 @@ void Uars::watch_dynamic_register(uint32_t index) {
 Doorbells::Rung Uars::take_rings() {
   Rung rung;
   static_assert(sizeof rung.qpns / sizeof rung.qpns[0] == size_t{2} * kRegisters);
-  for (const size_t page : offsets_) {
-    if (const uint64_t ring = be64toh(file_.take<uint64_t>(page + kCqDoorbell))) {
+  for (const size_t uar : offsets_) {
+    if (const uint64_t ring = be64toh(file_.take<uint64_t>(uar + kCqDoorbell))) {
       rung.cqn = ring & kLow24;
       rung.arming = arming_of(ring >> 32);
     }
-    size_t half = page + kFirstRegister;
+    size_t half = uar + kFirstRegister;
     for (uint32_t& qpn : rung.qpns) {
       // An entry without a number is still a reason to search.
       if (const auto word = file_.take<uint32_t>(half + offsetof(ControlSegment, qpn)))

@@ -3,6 +3,7 @@
 // An offset is a command and an index, and the file is as sparse as those are.
 #pragma once
 
+#include "verbs-runtime/base/memory.h"
 #include "verbs-runtime/device/doorbells.h"
 
 namespace runtime::mlx5 {
@@ -16,7 +17,14 @@ class Uars final : public Doorbells {
   // Rings are only hints, so all the UARs that a method hands out can be one page.
   static constexpr uint64_t kCommonOffset = 0;
 
+  static constexpr uint32_t kSmallUar = 4096;
+
   explicit Uars(Fabric& fabric);
+
+  // As in Linux, a page is one UAR, or is full of small ones if the provider knows of those.
+  void choose_size(bool small);
+  uint32_t size() const { return size_; }
+  uint32_t in_a_page() const { return kPageSize / size_; }
 
   const SharedMemory& page() const override { return file_; }
   // For a provider that chooses the offsets itself.
@@ -25,9 +33,11 @@ class Uars final : public Doorbells {
 
  private:
   Rung take_rings() override;
-  void watch(uint32_t command, uint32_t index);
+  void watch_page(size_t offset);
 
   SharedMemory file_;
+  uint32_t size_ = kPageSize;
+  // Of each UAR.
   std::vector<size_t> offsets_{kCommonOffset};
 };
 

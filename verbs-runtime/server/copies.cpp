@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/server/copies.h"
 
+#include <linux/net.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -28,6 +29,7 @@ class Copy {
   }
   void duplicate(bool close_on_exec, int lowest);
   void send(uint64_t address);
+  void send_many(uint64_t address, uint32_t count);
 
   TrappedCall& call_;
   DescriptorRange range_;
@@ -73,6 +75,11 @@ void Copy::send(uint64_t address) {
   }
 }
 
+void Copy::send_many(uint64_t address, uint32_t count) {
+  for (uint32_t index = 0; index < std::min<uint32_t>(count, UIO_MAXIOV); ++index)
+    send(address + index * sizeof(mmsghdr));
+}
+
 std::vector<Stray> Copy::serve() {
   switch (call_.number()) {
     case SYS_dup:
@@ -97,9 +104,16 @@ std::vector<Stray> Copy::serve() {
       send(call_.argument(1));
       break;
     case SYS_sendmmsg:
-      for (uint32_t index = 0; index < std::min<uint32_t>(call_.argument(2), UIO_MAXIOV); ++index)
-        send(call_.argument(1) + index * sizeof(mmsghdr));
+      send_many(call_.argument(1), call_.argument(2));
       break;
+#ifdef SYS_socketcall
+    // libseccomp traps the two above by this way too.
+    case SYS_socketcall:
+      if (uint64_t arguments[3];
+          call_.memory().read(call_.argument(1), arguments, sizeof arguments))
+        send_many(arguments[1], call_.argument(0) == SYS_SENDMMSG ? arguments[2] : 1);
+      break;
+#endif
     default:
       break;
   }

@@ -134,10 +134,10 @@ class AddressSpace : public ThreadMemory {
     return alive_;
   }
 
-  size_t gather(std::span<const iovec> ranges, void* into, size_t total) override {
+  size_t read_ranges(std::span<const iovec> ranges, void* into, size_t total) override {
     return transfer(ranges, into, total);
   }
-  size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override {
+  size_t write_ranges(std::span<const iovec> ranges, const void* from, size_t total) override {
     return transfer(ranges, from, total);
   }
   bool mapped(uint64_t address, uint64_t length, bool writable) override {
@@ -167,11 +167,11 @@ class AddressSpace : public ThreadMemory {
 
 }  // namespace
 
-size_t ThreadMemory::gather(std::span<const iovec> ranges, void* into, size_t total) {
+size_t ThreadMemory::read_ranges(std::span<const iovec> ranges, void* into, size_t total) {
   return transfer_for(id_, ranges, into, total);
 }
 
-size_t ThreadMemory::scatter(std::span<const iovec> ranges, const void* from, size_t total) {
+size_t ThreadMemory::write_ranges(std::span<const iovec> ranges, const void* from, size_t total) {
   return transfer_for(id_, ranges, from, total);
 }
 

@@ -14,8 +14,8 @@ class ThreadMemory : public Memory {
  public:
   explicit ThreadMemory(pid_t thread) : id_(thread) {}
 
-  size_t gather(std::span<const iovec> ranges, void* into, size_t total) override;
-  size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override;
+  size_t read_ranges(std::span<const iovec> ranges, void* into, size_t total) override;
+  size_t write_ranges(std::span<const iovec> ranges, const void* from, size_t total) override;
   bool mapped(uint64_t address, uint64_t length, bool writable) override;
   uint32_t process() const override { return id_; }
 

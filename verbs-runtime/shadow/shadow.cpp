@@ -93,7 +93,8 @@ std::optional<std::span<const uint64_t>> Shadow::fetch(uint64_t address, uint64_
   const bool in_reach = index < offer_.directory_entries;
   const uint64_t wanted = data_size + (in_reach ? sizeof page + states.size_bytes() : 0);
   uint8_t* into = reinterpret_cast<uint8_t*>(&fetched) + kShadowPageSpan - data_size;
-  const size_t got = memory_->gather(std::span(ranges).first(in_reach ? 3 : 1), into, wanted);
+  const size_t got =
+      memory_->gather_in_order(std::span(ranges).first(in_reach ? 3 : 1), into, wanted);
   if (got < data_size) return std::nullopt;
   std::copy_n(into, data_size, data);
   if (got < data_size + sizeof page) return states.first(0);

@@ -112,13 +112,13 @@ size_t Client::transfer(std::span<const iovec> ranges, size_t total, bool writes
   return done;
 }
 
-size_t Client::gather(std::span<const iovec> ranges, void* into, size_t total) {
+size_t Client::read_ranges(std::span<const iovec> ranges, void* into, size_t total) {
   return transfer(ranges, total, false, [into](const uint8_t* own, size_t done, size_t size) {
     std::memcpy(static_cast<uint8_t*>(into) + done, own, size);
   });
 }
 
-size_t Client::scatter(std::span<const iovec> ranges, const void* from, size_t total) {
+size_t Client::write_ranges(std::span<const iovec> ranges, const void* from, size_t total) {
   return transfer(ranges, total, true, [from](uint8_t* own, size_t done, size_t size) {
     std::memcpy(own, static_cast<const uint8_t*>(from) + done, size);
   });

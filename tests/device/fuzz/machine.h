@@ -6,10 +6,11 @@
 namespace fuzz {
 
 // Every client has this much memory, at this address. Each command passes through its first pages.
-constexpr uint64_t kBase = 0x10000000, kMemorySize = 16 * kPageSize;
-constexpr uint64_t kRequest = kBase, kOperands = kBase + kPageSize,
-                   kResponse = kBase + 2 * kPageSize, kRecords = kBase + 3 * kPageSize,
-                   kQueues = kBase + 4 * kPageSize, kData = kBase + 12 * kPageSize;
+constexpr uint64_t kBase = 0x10000000;
+inline const uint64_t kMemorySize = 16 * kPageSize;
+inline const uint64_t kRequest = kBase, kOperands = kBase + kPageSize,
+                      kResponse = kBase + 2 * kPageSize, kRecords = kBase + 3 * kPageSize,
+                      kQueues = kBase + 4 * kPageSize, kData = kBase + 12 * kPageSize;
 
 // Aborts, which is how a fuzzer reports.
 void ensure(bool holds, const char* what);
@@ -35,8 +36,8 @@ class Client : public Caller, public Memory, public std::enable_shared_from_this
  public:
   explicit Client(FileTable& files) : files_(files) {}
 
-  size_t gather(std::span<const iovec> ranges, void* into, size_t total) override;
-  size_t scatter(std::span<const iovec> ranges, const void* from, size_t total) override;
+  size_t read_ranges(std::span<const iovec> ranges, void* into, size_t total) override;
+  size_t write_ranges(std::span<const iovec> ranges, const void* from, size_t total) override;
   bool mapped(uint64_t address, uint64_t length, bool writable) override;
   uint32_t process() const override { return 1; }
   uint32_t thread() const override { return 1; }

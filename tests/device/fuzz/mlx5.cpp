@@ -147,7 +147,7 @@ class Mlx5 final : public Vendor {
 
   Store ring_qp(uint32_t qpn, uint8_t variant) const override {
     const uint64_t half = variant % (2 * Uars::kRegisters);
-    return {kPageSize / 2 + half * Uars::kRegisterSize / 2, block_of(htobe64(qpn << 8))};
+    return {Uars::kSmallUar / 2 + half * Uars::kRegisterSize / 2, block_of(htobe64(qpn << 8))};
   }
   Store ring_cq(uint32_t cqn, uint32_t word) const override {
     return {kCqDoorbell, block_of(htobe64(uint64_t{word} << 32 | cqn))};

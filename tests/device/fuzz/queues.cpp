@@ -15,7 +15,7 @@ namespace {
 using namespace mellanox;
 
 // Its one entry is kBase, so the first pages, doorbell records too, double as the shadow.
-constexpr uint64_t kShadowDirectory = kRequest;
+const uint64_t kShadowDirectory = kRequest;
 
 void check_access(bool shadowed, uint64_t cq_bytes, uint64_t address, uint64_t length,
                   bool writes) {
@@ -144,7 +144,7 @@ class Session {
     return input_.byte() & 1 ? input_.one_of(owner.keys) : owner.keys[0];
   }
   uint64_t any_address() {
-    constexpr uint64_t kPlaces[] = {kOpenRegion, kOpenRegion + kOpenLength - 256, kClosedRegion, 0};
+    const uint64_t kPlaces[] = {kOpenRegion, kOpenRegion + kOpenLength - 256, kClosedRegion, 0};
     const uint64_t place = input_.byte() & 1 ? input_.one_of(kPlaces) : kOpenRegion;
     return place + input_.byte();
   }

@@ -6,8 +6,8 @@ namespace fuzz {
 namespace {
 
 constexpr uint16_t kRoom = 512;
-constexpr Place kNewQueue{kData, kRecords + 256};
-constexpr uint64_t kDriverAddress = kOperands + kRoom, kStructAddress = kOperands + 2 * kRoom;
+const Place kNewQueue{kData, kRecords + 256};
+const uint64_t kDriverAddress = kOperands + kRoom, kStructAddress = kOperands + 2 * kRoom;
 
 Purpose purpose_of_method(uint16_t object) {
   switch (object) {
