@@ -57,6 +57,7 @@ struct Call {
   uint64_t count;  // write()'s count; unused for the ioctl
   Driver driver;   // the file's; the ioctl names its own
   ContextFacts context = {};
+  uint32_t page_size = 4096;  // the kernel's, which limits an ioctl's length
 };
 
 // Text of bounded length: what does not fit is dropped.

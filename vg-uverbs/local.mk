@@ -78,14 +78,19 @@ libexec_uverbscheck_uverbscheck_@VALGRIND_PLATFORM@_SOURCES = $(ABI_MODEL_SOURCE
   vg-uverbs/base/name_matching.cpp \
   vg-uverbs/base/options.cpp \
   vg-uverbs/base/options.h \
+  vg-uverbs/base/processor.h \
   vg-uverbs/base/program_memory.cpp \
   vg-uverbs/base/program_memory.h \
   vg-uverbs/base/range_index.h \
   vg-uverbs/base/rdma_use.h \
+  vg-uverbs/base/return_address.cpp \
+  vg-uverbs/base/return_address.h \
   vg-uverbs/base/shadow_hooks.cpp \
   vg-uverbs/base/shadow_hooks.h \
   vg-uverbs/base/stacks.cpp \
   vg-uverbs/base/stacks.h \
+  vg-uverbs/base/syscall_numbers.cpp \
+  vg-uverbs/base/syscall_numbers.h \
   vg-uverbs/base/text.cpp \
   vg-uverbs/base/text.h \
   vg-uverbs/base/thread_exits.cpp \

@@ -8,7 +8,6 @@ namespace abi_model {
 namespace {
 
 constexpr uint16_t kValidOutput = 2;
-constexpr uint16_t kMostAttributes = (4096 - sizeof(IoctlHeader)) / sizeof(Descriptor);
 enum InvokeWriteAttribute : uint16_t { kCoreIn, kCoreOut, kWriteCommand };
 
 // Driver data is walked apart, by check_driver_data.
@@ -201,9 +200,9 @@ void walk_ioctl_request(Context& context) {
     context.set(Var::Driver, header.driver_id);
     state.method = find_method(header.object_id, header.method_id, state.call.driver);
     // Where the two lengths disagree, only what both cover is sure to be an attribute.
-    const uint64_t room = header.length > sizeof header ? header.length - sizeof header : 0;
-    state.attribute_count =
-        smaller(smaller(header.num_attrs, room / sizeof(Descriptor)), kMostAttributes);
+    const uint64_t length = smaller(header.length, state.call.page_size);
+    const uint64_t room = length > sizeof header ? length - sizeof header : 0;
+    state.attribute_count = smaller(header.num_attrs, room / sizeof(Descriptor));
   }
   announce_method(context);
   check_header(context, "hdr", kIoctlHeader, {state.call.buffer, sizeof header});

@@ -56,6 +56,13 @@ CASE(leaving_by_longjmp) {
   CHECK_EQ(error_count(), 2);
 }
 
+// On ppc64le, Valgrind has room for 16 wrapped calls that have not returned.
+CASE(leaving_by_longjmp_many_times) {
+  Verbs verbs;
+  expect_error("ibv_create_ah(pd) contains uninitialised", "fault_in_create_ah");
+  for (int count = 0; count < 40; ++count) leave_by_longjmp(verbs.pd, jump);
+}
+
 CASE(leaving_through_a_handler_with_a_bug_of_its_own) {
   Verbs verbs;
   poison(g_unset);

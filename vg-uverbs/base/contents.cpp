@@ -1,7 +1,5 @@
 #include "vg-uverbs/base/contents.h"
 
-#include <initializer_list>
-
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/shadow_hooks.h"
 #include "vg-uverbs/base/watch.h"
@@ -50,6 +48,10 @@ class Hooker {
     } else if (statement->tag == Ist_CAS) {
       const IRCAS& swap = *statement->Ist.CAS.details;
       hook(after_atomic, swap.addr, size_of(swap.dataLo) * (swap.dataHi ? 2 : 1));
+    } else if (statement->tag == Ist_LLSC && statement->Ist.LLSC.storedata) {
+      // Not after the linked load as well: a call between the two could make the store fail for
+      // ever.
+      hook(after_atomic, statement->Ist.LLSC.addr, size_of(statement->Ist.LLSC.storedata));
     }
   }
 
@@ -85,10 +87,13 @@ class Hooker {
     call->mFx = Ifx_Modify;
     call->mAddr = address_of(g_value);
     call->mSize = sizeof g_value;
-    // Stacks are unwound from these.
-    for (const Int offset : {layout_.offset_IP, layout_.offset_SP, layout_.offset_FP}) {
+    // Stacks are unwound from these. Only some architectures name a frame pointer.
+    const auto reads = [call](Int offset) {
       call->fxState[call->nFxState++] = {Ifx_Read, static_cast<UShort>(offset), sizeof(Addr), 0, 0};
-    }
+    };
+    reads(layout_.offset_IP);
+    reads(layout_.offset_SP);
+    if (layout_.sizeof_FP && layout_.offset_FP != layout_.offset_SP) reads(layout_.offset_FP);
     addStmtToIRSB(out_, IRStmt_Dirty(call));
   }
 

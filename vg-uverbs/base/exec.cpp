@@ -4,6 +4,7 @@
 
 #include "vg-uverbs/base/error_count.h"
 #include "vg-uverbs/base/options.h"
+#include "vg-uverbs/base/syscall_numbers.h"
 #include "vg-uverbs/base/text.h"
 
 namespace uverbscheck {
@@ -53,8 +54,7 @@ Off64T size_of(Int fd) {
 
 // Among Valgrind's own descriptors.
 Int inheritable_copy_of(Int fd) {
-  const SysRes copy =
-      VG_(do_syscall)(__NR_fcntl, fd, VKI_F_DUPFD, VG_(fd_hard_limit), 0, 0, 0, 0, 0);
+  const SysRes copy = own_syscall(__NR_fcntl, fd, VKI_F_DUPFD, VG_(fd_hard_limit));
   return sr_isError(copy) ? -1 : sr_Res(copy);
 }
 
@@ -78,8 +78,7 @@ Handover hand_over(const OutputSink& sink, bool (*copy_content)(Int log, Int to)
   Handover handover{inheritable_copy_of(sink.fd)};
   const Int log = VG_(fd_open)(Line().add("/proc/self/fd/%d", sink.fd).c_str(), VKI_O_RDONLY, 0);
   if (log < 0) return handover;
-  const SysRes content = VG_(do_syscall)(__NR_memfd_create, reinterpret_cast<UWord>("uverbscheck"),
-                                         0, 0, 0, 0, 0, 0, 0);
+  const SysRes content = own_syscall(__NR_memfd_create, reinterpret_cast<UWord>("uverbscheck"), 0);
   if (!sr_isError(content)) {
     if (copy_content(log, sr_Res(content))) handover.content = inheritable_copy_of(sr_Res(content));
     VG_(close)(sr_Res(content));

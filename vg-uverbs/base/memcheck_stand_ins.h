@@ -1,6 +1,8 @@
 // The part of memcheck_bridge.c that puts a test in front of Memcheck's helpers.
 #pragma once
 
+#include "vg-uverbs/base/processor.h"
+
 ShadowAlarm shadow_alarm = {.word = &shadow_alarm.expected};
 AccessWatch access_watch;
 
@@ -28,7 +30,14 @@ AccessWatch access_watch;
   POP(X, 160) X(die_mem_stack, mc_die_mem_stack, void, (Addr a, SizeT n), (a, n), 0)
 // clang-format on
 
+// The software device reads the shadow and posts records while the program runs.
+static inline Bool needs_fences(void) {
+  return IS_WEAKLY_ORDERED && shadow_alarm.word != &shadow_alarm.expected;
+}
+
 static inline ULong alarm_bits(void) {
+  // Or the program could have seen data, and this not yet the record that went before it.
+  if (needs_fences()) __atomic_thread_fence(__ATOMIC_ACQUIRE);
   return *shadow_alarm.word ^ shadow_alarm.expected;
 }
 
@@ -58,7 +67,13 @@ static inline void before_access(Addr address, SizeT size, Bool is_store) {
   STAND_IN(name##_with_watch, alarm_bits() | watch_bits(a, is_store),           \
            before_access(a, size, is_store), helper, Result, parameters, arguments)
 #define LOAD_WITH_WATCH(...) WITH_WATCH(False, __VA_ARGS__)
-#define STORE_WITH_WATCH(...) WITH_WATCH(True, __VA_ARGS__)
+// The fence keeps the program's store behind that to its shadow.
+#define STORE_WITH_WATCH(name, helper, Result, parameters, arguments, size) \
+  static inline void name##_before_data parameters {                        \
+    helper arguments;                                                       \
+    if (needs_fences()) __atomic_thread_fence(__ATOMIC_RELEASE);            \
+  }                                                                         \
+  WITH_WATCH(True, name, name##_before_data, Result, parameters, arguments, size)
 
 ORIGIN_HELPERS(WITH_ALARM)
 STACK_HELPERS(WITH_ALARM)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "vg-uverbs/base/memcheck.h"
+#include "vg-uverbs/base/processor.h"
 
 namespace uverbscheck {
 namespace {
@@ -22,17 +23,6 @@ void unblock_faults() {
   }
   VG_(sigprocmask)(VKI_SIG_UNBLOCK, &faults, nullptr);
 }
-
-// A signal handler starts with the default one, and translated code insists on its own.
-class FloatingPointMode {
- public:
-  FloatingPointMode() { asm volatile("fnstcw %0; stmxcsr %1" : "=m"(x87_), "=m"(sse_)); }
-  void restore() const { asm volatile("fldcw %0; ldmxcsr %1" : : "m"(x87_), "m"(sse_)); }
-
- private:
-  UShort x87_;
-  UInt sse_;
-};
 
 // Most copies are of a few bytes, for which the core's memcpy spends its time on alignment.
 __attribute__((noinline)) void copy_words(const char* from, char* to, SizeT size) {

@@ -44,7 +44,8 @@ void CheckedCommand::begin(ThreadId tid, int fd, const File& file, abi_model::Ro
   judge_.begin();
   keeper_.begin();
   ModelHost host(file.id);
-  const abi_model::Call call{route, buffer.start, buffer.size, file.driver, file.context};
+  const abi_model::Call call{route,       buffer.start, buffer.size,
+                             file.driver, file.context, static_cast<UInt>(VKI_PAGE_SIZE)};
   if (clo.trace) trace_request(fd, call, host);
   if (explain::is_on()) {
     values_.clear();

@@ -6,6 +6,7 @@
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/rdma_use.h"
 #include "vg-uverbs/base/shadow_hooks.h"
+#include "vg-uverbs/base/syscall_numbers.h"
 #include "vg-uverbs/commands/checked_command.h"
 #include "vg-uverbs/explain/completions.h"
 #include "vg-uverbs/known/queues.h"
@@ -85,7 +86,7 @@ void finish_commands(ThreadId tid, UInt number, SysRes result) {
 void pre_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/) {
   // A call that a signal restarts never reaches post_syscall.
   drop_commands(tid);
-  if (g_uses_rdma) rules::before_syscall(tid, number, args);
+  if (g_uses_rdma) rules::before_syscall(tid, usual_number(number, args), args);
   const int fd = static_cast<int>(args[0]);
   switch (number) {
     case __NR_write:
@@ -114,7 +115,7 @@ void post_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/, SysRes
   if (g_commands_in_flight[tid].first()) finish_commands(tid, number, result);
   if (g_uses_rdma) {
     note_news();
-    rules::after_syscall(tid, number, args, result);
+    rules::after_syscall(tid, usual_number(number, args), args, result);
   }
   if (sr_isError(result)) return;
   const int fd = static_cast<int>(args[0]);
@@ -140,7 +141,8 @@ void post_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/, SysRes
       doubt_descriptors();
       break;
     default:
-      note_change_of_mappings(number, args, sr_Res(result));
+      note_change_of_mappings(usual_number(number, args), args,
+                              usual_result(number, args, sr_Res(result)));
       break;
   }
 }

@@ -56,6 +56,8 @@ enum class PreloadRequest : unsigned long {
   LibraryEntered,
   // (LibraryFrame, errno or 0, result), if the call has failed or is awaited.
   LibraryReturned,
+  // (the frame of the wrapper's caller), on ppc64le.
+  WrapperEntered,
 };
 
 // The preload sets a CQ's mark when the program finds it empty, which needs no request.

@@ -1,5 +1,6 @@
 #include "vg-uverbs/datapath/dispatch.h"
 
+#include "vg-uverbs/base/return_address.h"
 #include "vg-uverbs/base/stacks.h"
 #include "vg-uverbs/base/unfollowed.h"
 #include "vg-uverbs/datapath/adoption.h"
@@ -36,6 +37,9 @@ bool handle_preload_request(ThreadId tid, const UWord* args, UWord* result) {
   switch (static_cast<PreloadRequest>(args[0])) {
     case PreloadRequest::HideFrames:
       hide_frames_in({args[1], args[2]}, {args[3], args[4]});
+      return true;
+    case PreloadRequest::WrapperEntered:
+      restore_return_address(tid, args[1]);
       return true;
     case PreloadRequest::OfferStandIns:
       accept_stand_ins(object, args[2]);

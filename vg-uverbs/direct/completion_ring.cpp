@@ -1,5 +1,6 @@
 #include "vg-uverbs/direct/completion_ring.h"
 
+#include "vg-uverbs/base/processor.h"
 #include "vg-uverbs/base/shadow_hooks.h"
 #include "vg-uverbs/base/stacks.h"
 #include "vg-uverbs/base/unfollowed.h"
@@ -136,6 +137,8 @@ void CompletionRing::look_at(Addr address) {
 bool CompletionRing::take_entry() {
   const Range entry{shape_.entry(next_), shape_.stride};
   UChar bytes[cqe_size];
+  // The rest of it must be no older than the owner bit that was seen.
+  finish_loads();
   if (!read_program(entry.end() - cqe_size, bytes, cqe_size)) return false;
   define_if_addressable(entry);
   has_taken_any_ = true;

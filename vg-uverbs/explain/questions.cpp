@@ -2,6 +2,7 @@
 
 #include <linux/errno.h>
 
+#include "vg-uverbs/base/syscall_numbers.h"
 #include "vg-uverbs/known/ports.h"
 
 namespace uverbscheck::explain {
@@ -15,9 +16,8 @@ template <typename Message>
 int send(const File& file, const Message& message) {
   int error = EINTR;
   while (error == EINTR) {
-    error =
-        errno_of(VG_(do_syscall)(__NR_write, any_descriptor_of(file),
-                                 reinterpret_cast<UWord>(&message), sizeof message, 0, 0, 0, 0, 0));
+    error = errno_of(own_syscall(__NR_write, any_descriptor_of(file),
+                                 reinterpret_cast<UWord>(&message), sizeof message));
   }
   return error;
 }
@@ -78,10 +78,10 @@ bool is_gid_entry_empty(const File& file, UInt port, UInt index) {
 bool lacks_address(const void* socket_address, UInt size) {
   constexpr UWord datagram_socket = 2;
   const auto family = *static_cast<const UShort*>(socket_address);
-  const SysRes socket = VG_(do_syscall)(__NR_socket, family, datagram_socket, 0, 0, 0, 0, 0, 0);
+  const SysRes socket = own_syscall(__NR_socket, family, datagram_socket, 0);
   if (sr_isError(socket)) return false;
-  const int error = errno_of(VG_(do_syscall)(
-      __NR_bind, sr_Res(socket), reinterpret_cast<UWord>(socket_address), size, 0, 0, 0, 0, 0));
+  const int error = errno_of(
+      own_syscall(__NR_bind, sr_Res(socket), reinterpret_cast<UWord>(socket_address), size));
   VG_(close)(sr_Res(socket));
   return error == EADDRNOTAVAIL;
 }

@@ -4,6 +4,7 @@
 #include <linux/kcmp.h>
 
 #include "vg-uverbs/base/program_memory.h"
+#include "vg-uverbs/base/syscall_numbers.h"
 
 namespace uverbscheck {
 namespace {
@@ -59,7 +60,7 @@ void bind_descriptor(ThreadId tid, int fd, File* file) {
 
 bool share_a_file(int first, int second) {
   const int self = VG_(gettid)();
-  const SysRes order = VG_(do_syscall)(__NR_kcmp, self, self, KCMP_FILE, first, second, 0, 0, 0);
+  const SysRes order = own_syscall(__NR_kcmp, self, self, KCMP_FILE, first, second);
   return !sr_isError(order) && sr_Res(order) == 0;
 }
 

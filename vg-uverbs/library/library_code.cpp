@@ -9,9 +9,9 @@ namespace {
 using abi_model::library::Receiver;
 
 // What rdma-core calls on.
-constexpr const char* system_libraries[] = {"libc.so*",    "libpthread.so*", "ld-linux*",
-                                            "libnl-*",     "libnss_*",       "libresolv.so*",
-                                            "libudev.so*", "vgpreload_*"};
+constexpr const char* system_libraries[] = {"libc.so*",      "libpthread.so*", "ld-linux*",
+                                            "ld64.so*",      "libnl-*",        "libnss_*",
+                                            "libresolv.so*", "libudev.so*",    "vgpreload_*"};
 
 const char* base_name(const DebugInfo* object) {
   const char* path = VG_(DebugInfo_get_filename)(object);

@@ -18,19 +18,18 @@ namespace uverbscheck {
 
 // Only the library and the program itself are searched, which spares every other object's symbols a
 // comparison with each name. With debug information, a versioned symbol reads NAME@@VERSION.
-#define WRAPPER(soname, symbol, failure)                              \
-  extern "C" HIDDEN_FRAME Word wrapper_of_##symbol(SEVEN_WORDS) {     \
-    OrigFn original;                                                  \
-    Word result;                                                      \
-    VALGRIND_GET_ORIG_FN(original);                                   \
-    LibraryFrame frame{{a, b, c, d, e, f, g}, 0, 0, original.nraddr}; \
-    enter_library(LibraryFunction::symbol, frame);                    \
-    CALL_FN_W_7W(result, original, a, b, c, d, e, f, g);              \
-    return leave_library(frame, result, Failure::failure);            \
-  }                                                                   \
-  WRAPPER_NAME(soname, symbol, symbol)                                \
-  WRAPPER_NAME(soname, symbol##ZAZa, symbol)                          \
-  WRAPPER_NAME(NONE, symbol, symbol)                                  \
+#define WRAPPER(soname, symbol, failure)                                  \
+  extern "C" HIDDEN_FRAME Word wrapper_of_##symbol(SEVEN_WORDS) {         \
+    const OrigFn original = enter_wrapper();                              \
+    Word result;                                                          \
+    LibraryFrame frame{{a, b, c, d, e, f, g}, 0, 0, original.nraddr};     \
+    enter_library(LibraryFunction::symbol, frame);                        \
+    CALL_FN_W_7W(result, original, a, b, c, d, e, f, g);                  \
+    return leave_wrapper(leave_library(frame, result, Failure::failure)); \
+  }                                                                       \
+  WRAPPER_NAME(soname, symbol, symbol)                                    \
+  WRAPPER_NAME(soname, symbol##ZAZa, symbol)                              \
+  WRAPPER_NAME(NONE, symbol, symbol)                                      \
   WRAPPER_NAME(NONE, symbol##ZAZa, symbol)
 
 #define VERBS_WRAPPER(symbol, name, failure) WRAPPER(libibverbsZa, symbol, failure)

@@ -3,12 +3,10 @@
 
 #include <cstdint>
 
-#include "vg-uverbs/preload/stand_in.h"
+#include "vg-uverbs/preload/wrapping.h"
 
 namespace uverbscheck {
 namespace {
-
-using Word = unsigned long;
 
 // Calls that have not returned, in all threads. Any of them could finish a send.
 unsigned g_calls_in_progress;
@@ -75,15 +73,14 @@ PART_OF_CALLER void give_back_pending() {
 #define WRAP_UCP(z_encoded_name, before, after)                                                \
   extern "C" HIDDEN_FRAME __attribute__((visibility("default"))) Word I_WRAP_SONAME_FNNAME_ZZ( \
       libucpZdsoZa, z_encoded_name)(Word a, Word b, Word c, Word d, Word e, Word f, Word g) {  \
-    OrigFn original;                                                                           \
+    const OrigFn original = enter_wrapper();                                                   \
     Word result;                                                                               \
-    VALGRIND_GET_ORIG_FN(original);                                                            \
     __atomic_add_fetch(&g_calls_in_progress, 1, __ATOMIC_RELAXED);                             \
     before;                                                                                    \
     CALL_FN_W_7W(result, original, a, b, c, d, e, f, g);                                       \
     __atomic_sub_fetch(&g_calls_in_progress, 1, __ATOMIC_RELAXED);                             \
     after;                                                                                     \
-    return result;                                                                             \
+    return leave_wrapper(result);                                                              \
   }
 #define WRAP_SEND(name, is_pending, buffer, count, datatype) \
   WRAP_UCP(name, const Send send,                            \

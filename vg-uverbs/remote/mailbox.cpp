@@ -4,6 +4,7 @@
 
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/shadow_hooks.h"
+#include "vg-uverbs/base/syscall_numbers.h"
 #include "vg-uverbs/remote/records.h"
 
 namespace uverbscheck {
@@ -21,7 +22,7 @@ ULong g_applied;
 SysRes system_call(UWord number, UWord first, UWord second, UWord third) {
   SysRes result;
   do {
-    result = VG_(do_syscall)(number, first, second, third, 0, 0, 0, 0, 0);
+    result = own_syscall(number, first, second, third);
   } while (sr_isError(result) && sr_Err(result) == VKI_EINTR);
   return result;
 }

@@ -4,6 +4,7 @@
 
 #include "vg-uverbs/base/memcheck.h"
 #include "vg-uverbs/base/options.h"
+#include "vg-uverbs/base/syscall_numbers.h"
 #include "vg-uverbs/known/descriptors.h"
 #include "vg-uverbs/rules/releases.h"
 #include "vg-uverbs/rules/shared_mappings.h"

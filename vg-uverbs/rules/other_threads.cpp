@@ -2,6 +2,7 @@
 
 #include "vg-uverbs/base/containers.h"
 #include "vg-uverbs/base/program_memory.h"
+#include "vg-uverbs/base/syscall_numbers.h"
 
 namespace uverbscheck {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <infiniband/verbs.h>
 
+#include "vg-uverbs/base/syscall_numbers.h"
 #include "vg-uverbs/base/watch.h"
 #include "vg-uverbs/known/objects.h"
 #include "vg-uverbs/remote/mode.h"

@@ -2,12 +2,13 @@
 
 #include "vg-uverbs/base/containers.h"
 #include "vg-uverbs/base/range_index.h"
+#include "vg-uverbs/base/syscall_numbers.h"
 
 namespace uverbscheck {
 namespace {
 
 struct SavedPage : Ranged<SavedPage> {
-  UChar contents[VKI_PAGE_SIZE];
+  UChar contents[VKI_MAX_PAGE_SIZE];
 };
 
 RangeIndex<SavedPage> g_saved;
@@ -36,9 +37,8 @@ void save_heap_records(Range pages) {
 // Behind the back of Valgrind's map, which never lost them.
 void restore_heap_pages(Range pages) {
   if (!is_in_heap(pages)) return;
-  VG_(do_syscall)
-  (__NR_mmap, pages.start, pages.size, VKI_PROT_READ | VKI_PROT_WRITE | VKI_PROT_EXEC,
-   VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS | VKI_MAP_FIXED, -1, 0, 0, 0);
+  own_syscall(__NR_mmap, pages.start, pages.size, VKI_PROT_READ | VKI_PROT_WRITE | VKI_PROT_EXEC,
+              VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS | VKI_MAP_FIXED, -1, 0);
   g_saved.for_each_overlap(pages, [](const SavedPage& saved, Range page) {
     write_program(page.start, saved.contents, page.size);
   });

@@ -1,6 +1,7 @@
 #include "vg-uverbs/rules/withheld_pages.h"
 
 #include "vg-uverbs/base/stacks.h"
+#include "vg-uverbs/base/syscall_numbers.h"
 #include "vg-uverbs/known/listing.h"
 #include "vg-uverbs/known/regions.h"
 #include "vg-uverbs/rules/withheld_heap.h"
@@ -24,8 +25,8 @@ const auto any = [](const Withheld&) { return true; };
 // Valgrind's own map still has it.
 bool is_missing(Addr page) {
   UChar resident = 0;
-  const SysRes probe = VG_(do_syscall)(__NR_mincore, page, VKI_PAGE_SIZE,
-                                       reinterpret_cast<UWord>(&resident), 0, 0, 0, 0, 0);
+  const SysRes probe =
+      own_syscall(__NR_mincore, page, VKI_PAGE_SIZE, reinterpret_cast<UWord>(&resident));
   return sr_isError(probe) && sr_Err(probe) == VKI_ENOMEM &&
          VG_(am_is_valid_for_client)(page, VKI_PAGE_SIZE, VKI_PROT_NONE);
 }
