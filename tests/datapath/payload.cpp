@@ -142,7 +142,7 @@ CASE(key_of_an_empty_entry_is_unused) {
 CASE(entry_is_translated_by_the_iova) {
   Link link;
   const Buffer inbox(link, 64);
-  const uint64_t iova = 0x7000000 + inbox.bytes.address() % 4096;
+  const uint64_t iova = 0x7000000 + inbox.bytes.address() % kPage;
   const ibv_mr* mr = ibv_reg_mr_iova2(link.pd, inbox.bytes.data, 64, iova, IBV_ACCESS_LOCAL_WRITE);
   CHECK(mr != nullptr);
   post_receive(link.receiver, {{iova + 8, 32, mr->lkey}});

@@ -1,6 +1,8 @@
 // What cases do to their own process: accesses, mappings, forks and hangs.
 #pragma once
 
+#include <unistd.h>
+
 #include "tests/support/cases.h"
 #include "tests/support/shadow.h"
 
@@ -21,6 +23,6 @@ void load_from(Bytes bytes, size_t offset = 0);
 
 // Anonymous and private, unless the flags say otherwise.
 Bytes map_pages(size_t count, void* at = nullptr, int flags = 0, int fd = -1);
-constexpr size_t kPage = 4096;
+inline const size_t kPage = getpagesize();
 
 }  // namespace datapath

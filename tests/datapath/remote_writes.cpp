@@ -103,12 +103,13 @@ struct Cached : Link {
   explicit Cached(size_t size) {
     // Until the buffer's last page has room for more small blocks too, even after what the
     // library allocates for the MR, whose size depends on its version.
-    constexpr size_t kRoom = kPage / 4;
+    const size_t kRoom = kPage / 4;
     do {
       buffer = unset_block(size);
-      neighbour = unset_block(kSmall);
-    } while (neighbour.data < buffer.data ||
-             page_of(neighbour.data + kRoom) != page_of(buffer.data + size - 1) ||
+      do {
+        neighbour = unset_block(kSmall);
+      } while (neighbour.data < buffer.data);
+    } while (page_of(neighbour.data + kRoom) != page_of(buffer.data + size - 1) ||
              (size < kPage && page_of(buffer.data) != page_of(neighbour.data)));
     const uintptr_t first = page_of(buffer.data), count = page_of(neighbour.data) - first + 1;
     mr = register_memory({reinterpret_cast<void*>(first * kPage), count * kPage}, kFullAccess);

@@ -123,7 +123,7 @@ CASE(a_burst_passes_on_what_it_has_written) {
 }
 
 CASE(a_fault_in_a_burst_fails_its_own_request) {
-  constexpr int64_t kLast = kPage / kWord - 1;
+  const int64_t kLast = kPage / kWord - 1;
   for (const bool of_source : {false, true}) {
     const Rig rig(IBV_QPT_RC);
     number_words(rig.source);

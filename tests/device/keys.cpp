@@ -192,7 +192,7 @@ CASE(receive_checks_its_entries) {
 }
 
 CASE(region_at_another_iova) {
-  constexpr uint64_t kIova = 0x7000;
+  const uint64_t kIova = 7 * kPage;
   const Prober rig(kWrite);
   const ibv_mr* mr = ibv_reg_mr_iova(rig.pd, rig.target.data, 64, kIova, kFullAccess);
   CHECK(mr != nullptr);

@@ -1,6 +1,8 @@
 // Two QPs, memory to move between them, and checks of what comes back.
 #pragma once
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstring>
 
@@ -14,7 +16,8 @@ namespace device {
 
 using namespace support;
 
-constexpr size_t kPage = 4096, kGrh = 40;
+inline const size_t kPage = getpagesize();
+constexpr size_t kGrh = 40;
 constexpr int kWindowAccess = kFullAccess | IBV_ACCESS_MW_BIND;
 
 uint8_t* map_pages(size_t size);

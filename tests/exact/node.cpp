@@ -32,8 +32,13 @@ void Connection::run(Request request) const {
 }
 
 void wait_until_asleep(const Peer& peer) {
+#ifdef SYS_recv
+  constexpr int kReceive = SYS_recv;
+#else
+  constexpr int kReceive = SYS_recvfrom;
+#endif
   const std::string path = "/proc/" + std::to_string(peer.pid()) + "/syscall";
-  for (std::string call; call != std::to_string(SYS_recvfrom); sched_yield()) {
+  for (std::string call; call != std::to_string(kReceive); sched_yield()) {
     CHECK(std::ifstream(path) >> call);
   }
 }

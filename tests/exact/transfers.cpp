@@ -188,7 +188,7 @@ CASE(registration_defines_nothing) {
   Rig rig;
   poison(bytes_of(rig.target));
   rig.register_memory(bytes_of(rig.target), kWindowAccess);
-  CHECK_EQ(shadow_of(bytes_of(rig.target)), "8192 undefined");
+  CHECK_EQ(shadow_of(bytes_of(rig.target)), std::to_string(rig.target.size) + " undefined");
   expect_error("Conditional jump");
   CHECK_EQ(errors_from_using(rig.target.data), 1);
 }
@@ -215,7 +215,7 @@ CASE(refused_write_carries_nothing) {
   const Rig rig(IBV_QPT_RC);
   poison(bytes_of(rig.target));
   rig.run(rig.request(IBV_WR_RDMA_WRITE).at(rig.target, 2 * kPage - 4), IBV_WC_REM_ACCESS_ERR);
-  CHECK_EQ(shadow_of(bytes_of(rig.target)), "8192 undefined");
+  CHECK_EQ(shadow_of(bytes_of(rig.target)), std::to_string(rig.target.size) + " undefined");
 }
 
 // More runs than the mailbox holds, in more than the device copies at once.

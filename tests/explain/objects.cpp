@@ -12,7 +12,7 @@ namespace explain {
 namespace {
 
 constexpr const char* kNoQp = "ibv_create_qp failed with EINVAL";
-constexpr size_t kPage = 4096;
+const size_t kPage = getpagesize();
 
 void refuse_qp(const Verbs& verbs, uint32_t ibv_qp_cap::*member, uint32_t value) {
   ibv_qp_init_attr attr = verbs.qp_init_attr();

@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from support.fabric import run
-from support.paths import UVERBS_REPORT
+from support.paths import UVERBS_REPORT, configured
 
 DATA = Path(__file__).with_name("data")
 LIBRARIES = "/usr/lib/x86_64-linux-gnu"
@@ -24,7 +24,8 @@ def frame(function, source=None, line=None, obj="/src/app", address=0x109000):
 
 IOCTL = frame("ioctl", obj=f"{LIBRARIES}/libc.so.6")
 MODIFY_QP = frame("ibv_modify_qp", obj=f"{LIBRARIES}/libibverbs.so.1.14.44.0")
-MALLOC = frame("malloc", obj="/opt/uverbscheck/vgpreload_uverbscheck-amd64-linux.so")
+PRELOAD = f"vgpreload_uverbscheck-{configured('VALGRIND_PLATFORM')}.so"
+MALLOC = frame("malloc", obj=f"/opt/uverbscheck/{PRELOAD}")
 CONNECT = frame("connect_qp", "/src/connect.c", 42)
 MAIN = frame("main", "/src/main.c", 7)
 

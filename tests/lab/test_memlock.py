@@ -1,5 +1,6 @@
 """--memlock charges pinned memory as Linux does."""
 
+import mmap
 import re
 
 import pytest
@@ -10,7 +11,8 @@ from support.paths import BUILD
 from support.vendors import MLX5, on_each_vendor
 
 PROGRAM = "tests/lab/cases"
-LIMIT = 32 * 4096
+PAGE = mmap.PAGESIZE
+LIMIT = 32 * PAGE
 
 
 def with_limit(pattern, limit, **configuration):
@@ -30,7 +32,7 @@ def test_charges(case):
 
 
 @on_each_vendor()
-@pytest.mark.parametrize("limit, error", [(0, "EPERM"), (4095, "ENOMEM")])
+@pytest.mark.parametrize("limit, error", [(0, "EPERM"), (PAGE - 1, "ENOMEM")])
 def test_less_than_a_page_pins_nothing(limit, error):
     done = run_on_device(["ibv_rc_pingpong"], device_options=["--explain", f"--memlock={limit}"])
     assert done.returncode == 1 and f"ibv_reg_mr failed with {error}\n" in done.stderr, done
@@ -38,8 +40,8 @@ def test_less_than_a_page_pins_nothing(limit, error):
 
 @on_each_vendor()
 @pytest.mark.parametrize("limit, said", [
-    ("128K", LIMIT), ("128 KiB", LIMIT), ("0.125mb", LIMIT), ("0x20000", LIMIT),
-    (LIMIT + 4095, LIMIT + 4095)])
+    (f"{LIMIT >> 10}K", LIMIT), (f"{LIMIT >> 10} KiB", LIMIT), (f"{LIMIT / 2**20}mb", LIMIT),
+    (hex(LIMIT), LIMIT), (LIMIT + PAGE - 1, LIMIT + PAGE - 1)])
 def test_the_reason_has_the_numbers(limit, said, tmp_path):
     done = run_on_device(
         [BUILD / PROGRAM, f"--out={tmp_path}", "memlock_allows_the_limit_and_no_byte_more"],

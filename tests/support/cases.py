@@ -23,7 +23,8 @@ def case_command(program, directory, names=(), *, options=(), tool="uverbscheck"
     """The command that runs cases and leaves in `directory` what read_result reads."""
     prefix = fabric.valgrind(f"--log-file={directory}/%p.log", "--leak-check=no",
                              "--error-limit=no", *options, tool=tool)
-    return [*prefix, str(program), f"--out={directory}", f"--timeout={timeout}", *names]
+    return [*prefix, str(program), f"--out={directory}",
+            f"--timeout={timeout * fabric.SLOWDOWN}", *names]
 
 
 def judge(result, *, native=False):

@@ -17,6 +17,8 @@ from support.verdict import ERROR_MARKERS, errors_in
 ABIS = ("ioctl", "write")
 NOBODY = 65534
 RPING_PORT = 7174
+# Multiplies every time limit, for an emulated machine.
+SLOWDOWN = int(os.environ.get("UVERBSCHECK_SLOWDOWN", 1))
 
 
 @dataclass
@@ -41,7 +43,8 @@ def valgrind(*options, tool="uverbscheck"):
 
 def run(command, *, timeout=120, env=None, **popen_arguments):
     """Runs a command with no device. One that overstays gets SIGTERM, then SIGKILL."""
-    bounded = ["timeout", "--verbose", "--kill-after=5", str(timeout), *map(str, command)]
+    bounded = ["timeout", "--verbose", "--kill-after=5", str(timeout * SLOWDOWN),
+               *map(str, command)]
     tools = {"VALGRIND_LIB": str(VALGRIND_LIB)} if VALGRIND_LIB.is_dir() else {}
     environment = {**os.environ, **tools, **(env or {})}
     done = subprocess.run(bounded, env=environment, stdin=subprocess.DEVNULL, capture_output=True,

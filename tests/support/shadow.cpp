@@ -2,6 +2,8 @@
 
 #include <valgrind/memcheck.h>
 
+#include <algorithm>
+
 #include "tests/support/cases.h"
 
 namespace support {
@@ -19,8 +21,22 @@ State state_of(const uint8_t* byte) {
   return undefined_bits == 0xff ? kUndefined : kPartlyDefined;
 }
 
-size_t run_length(Bytes bytes, State state) {
+// A request for each byte would take long over large pages.
+size_t length_of_whole_blocks(Bytes bytes, State state) {
+  if (state != kDefined && state != kUndefined) return 0;
+  uint64_t bits[32] = {};
+  const uint64_t expected = state == kDefined ? 0 : UINT64_MAX;
   size_t length = 0;
+  while (bytes.size - length >= sizeof bits &&
+         VALGRIND_GET_VBITS(bytes.data + length, bits, sizeof bits) == 1 &&
+         std::ranges::count(bits, expected) == std::ssize(bits)) {
+    length += sizeof bits;
+  }
+  return length;
+}
+
+size_t run_length(Bytes bytes, State state) {
+  size_t length = length_of_whole_blocks(bytes, state);
   while (length < bytes.size && state_of(bytes.data + length) == state) ++length;
   return length;
 }

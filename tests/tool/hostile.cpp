@@ -17,7 +17,7 @@ namespace {
 
 using namespace support;
 
-constexpr size_t kPage = 4096;
+const size_t kPage = getpagesize();
 
 // Mapped and addressable, but reading it raises SIGBUS.
 uintptr_t page_past_the_end_of_a_file() {

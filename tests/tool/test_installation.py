@@ -3,7 +3,9 @@
 import pytest
 
 from support import fabric
-from support.paths import VALGRIND_LIB
+from support.paths import VALGRIND_LIB, configured
+
+PLATFORM = configured("VALGRIND_PLATFORM")
 
 
 @pytest.fixture
@@ -21,7 +23,7 @@ def run_from(directory, *options):
 
 @pytest.mark.parametrize("padding", [0, 65530])
 def test_upgraded_valgrind_gets_a_message(tool_directory, padding):
-    stock = tool_directory / "memcheck-amd64-linux"
+    stock = tool_directory / f"memcheck-{PLATFORM}"
     stock.unlink()
     stock.write_bytes(bytes(padding) + b"valgrind-3.99.1\n" + bytes(100))
     done = run_from(tool_directory)
@@ -31,7 +33,7 @@ def test_upgraded_valgrind_gets_a_message(tool_directory, padding):
 
 
 def test_moved_valgrind_gets_a_message(tool_directory):
-    (tool_directory / "vgpreload_core-amd64-linux.so").unlink()
+    (tool_directory / f"vgpreload_core-{PLATFORM}.so").unlink()
     done = run_from(tool_directory)
     assert done.returncode == 1
     assert f"Valgrind's files are gone from {tool_directory}" in done.stderr

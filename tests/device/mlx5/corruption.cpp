@@ -194,6 +194,7 @@ CASE(corrupt_count_of_receives) {
 CASE(corrupt_unmapped_receive_ring) {
   Culprit rig;
   DirectQp qp = rig.isolated();
+  if (qp.layout.rq.wqe_cnt * qp.layout.rq.stride < kPage) skip("both rings lie in one page");
   qp.post_receive(rig.target.entry(8));
   take_away(qp.layout.rq.buf);
   check_receiving_is_fatal(rig, qp);

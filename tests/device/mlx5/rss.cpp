@@ -100,7 +100,7 @@ struct RssRig : Rig {
     return ibv_create_wq(context, &attr);
   }
   void post(size_t index) const {
-    ibv_sge entries[] = {target.entry(30), target.entry(kPage, 30)};
+    ibv_sge entries[] = {target.entry(30), target.entry(4096, 30)};
     ibv_recv_wr wr = {index, nullptr, entries, 2}, *bad = nullptr;
     CHECK_EQ(ibv_post_wq_recv(queues[index], &wr, &bad), 0);
   }
@@ -260,7 +260,7 @@ CASE(roce_wq_with_signatures) {
 CASE(roce_wq_fails_by_itself) {
   const RssRig rig(1);
   rig.steer_to(rig.create_rss(kIpv4 | kTcp));
-  rig.send(frame_of(kSamples[0], {.length = kPage + 31}));
+  rig.send(frame_of(kSamples[0], {.length = 4096 + 31}));
   CHECK_EQ(take(rig.receive_cq, IBV_WC_LOC_LEN_ERR).wr_id, 0);
   CHECK_EQ(rig.queue_that_gets(frame_of(kSamples[3])), 1);
 }

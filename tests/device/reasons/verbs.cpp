@@ -135,8 +135,8 @@ CASE(verb_registration) {
         "access has IBV_ACCESS_REMOTE_WRITE without IBV_ACCESS_LOCAL_WRITE");
   fails(8, IBV_ACCESS_ON_DEMAND, "access has IBV_ACCESS_ON_DEMAND, which the device lacks");
   fails(0, 0, "The memory to register has length 0");
-  const std::string memory =
-      "The memory to register, 8192 bytes at " + hex(reinterpret_cast<uintptr_t>(pages));
+  const std::string memory = "The memory to register, " + std::to_string(2 * kPage) + " bytes at " +
+                             hex(reinterpret_cast<uintptr_t>(pages));
   CHECK_EQ(mprotect(pages + kPage, kPage, PROT_READ), 0);
   fails(2 * kPage, IBV_ACCESS_LOCAL_WRITE,
         memory + ", is not all writable, which IBV_ACCESS_LOCAL_WRITE needs");
