@@ -1,5 +1,6 @@
 include tests/support/local.mk
 include tests/abi-model/local.mk
+include tests/architectures/local.mk
 include tests/commands/local.mk
 include tests/datapath/local.mk
 include tests/device/local.mk
