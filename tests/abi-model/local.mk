@@ -5,6 +5,7 @@ abi_test_sources = \
   tests/abi-model/drivers/efa_and_ionic_rules.cpp tests/abi-model/drivers/efa_and_ionic.h \
   tests/abi-model/drivers/irdma_bnxt_hns_mana.h \
   tests/abi-model/drivers/irdma_bnxt_hns_mana_rules.cpp \
+  tests/abi-model/drivers/erdma_layouts.h \
   tests/abi-model/drivers/plain_rules.cpp tests/abi-model/drivers/usnic_layouts.h \
   tests/abi-model/newer_core.h \
   tests/abi-model/program.cpp tests/abi-model/program.h \

@@ -169,7 +169,7 @@ def test_spellings_of_a_command(given, uapi):
     (["show"], "COMMAND is required"),
     (["list", "--mask", "1"], "--mask"),
     (["lst"], "lst"),
-    ([], "Usage:"),
+    ([], "uverbs-abi [OPTIONS]"),
 ])
 def test_bad_usage_names_its_cause(arguments, message):
     result = run([UVERBS_ABI, *arguments])

@@ -6,8 +6,12 @@
 
 namespace commands {
 
+struct OutputRoom {
+  alignas(8) uint8_t storage_[2304] = {};
+};
+
 // An undefined buffer for a response, larger than any that is declared.
-class Output : public Bytes {
+class Output : OutputRoom, public Bytes {
  public:
   Output() : Bytes(storage_, sizeof storage_) {
     memset(storage_, kUntouched, sizeof storage_);
@@ -27,7 +31,6 @@ class Output : public Bytes {
 
  private:
   static constexpr uint8_t kUntouched = 0xa5;
-  alignas(8) uint8_t storage_[2304];
 };
 
 }  // namespace commands

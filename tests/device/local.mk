@@ -45,7 +45,7 @@ EXTRA_DIST += tests/device/test_mappings.py
 
 check_PROGRAMS += tests/device/close_together.so
 tests_device_close_together_so_SOURCES = tests/device/close_together.cpp
-tests_device_close_together_so_CXXFLAGS = $(AM_CXXFLAGS) -fPIC
+tests_device_close_together_so_CXXFLAGS = $(AM_CXXFLAGS) $(RDMACM_CFLAGS) -fPIC
 tests_device_close_together_so_LDFLAGS = -shared
 
 tests/device/tests_device_cases-%.o: override CXXFLAGS += -O0 -g1

@@ -106,7 +106,7 @@ CASE(shared_queue_is_full) {
 }
 
 CASE(send_before_rts) {
-  if (on_mlx4()) skip("mlx4 takes a post in any state");
+  skip_if_any_state_takes_posts();
   expect_cause(on_mlx5() ? "ibv_post_send failed with ENOMEM" : "ibv_post_send failed with EINVAL",
                {"state INIT"});
   expect_log("RDMA failures: 1 (");
@@ -117,7 +117,7 @@ CASE(send_before_rts) {
 }
 
 CASE(receive_in_reset) {
-  if (on_mlx4()) skip("mlx4 takes a post in any state");
+  skip_if_any_state_takes_posts();
   expect_cause("ibv_post_recv failed with EINVAL", {"state RESET"});
   Verbs verbs;
   CHECK(try_receive(verbs.create_qp(), nullptr, {}) != 0);
@@ -125,6 +125,7 @@ CASE(receive_in_reset) {
 
 CASE(send_to_drain_a_qp_that_never_reached_rts) {
   if (!on_mlx5()) skip("the request would be flushed");
+  skip_if_any_state_takes_posts();
   expect_cause("ibv_post_send failed with ENOMEM", {"went to ERR before RTS"});
   const Loop loop;
   for (const ibv_qp_state state : {IBV_QPS_RESET, IBV_QPS_INIT, IBV_QPS_ERR})

@@ -43,7 +43,7 @@ tests_providers_cases_SOURCES = tests/providers/devices.cpp tests/providers/devi
   tests/providers/control_path/queues.cpp \
   tests/providers/control_path/tour.cpp tests/providers/control_path/tour.h
 tests_providers_cases_CXXFLAGS = $(CASES_CXXFLAGS)
-tests_providers_cases_LDADD = $(CASES_LIBS) -lefa -lmana -lmlx5
+tests_providers_cases_LDADD = $(CASES_LIBS) -lefa $(MANA_LIBS) -lmlx5
 
 tests/providers/%.o: override CXXFLAGS += -O0
 

@@ -1,5 +1,6 @@
 #include "tests/support/vendor.h"
 
+#include <dlfcn.h>
 #include <infiniband/verbs.h>
 #include <rdma/ib_user_ioctl_verbs.h>
 
@@ -36,6 +37,14 @@ bool on_mlx5() {
 
 void skip_without_sqd() {
   if (on_mlx5()) skip("mlx5 has no SQD");
+}
+
+void skip_if_any_state_takes_posts() {
+  if (on_mlx4()) skip("mlx4 takes a post in any state");
+  // This function came in rdma-core 40, as did the check of the state.
+  void* provider = on_mlx5() ? dlopen("libmlx5.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (provider && !dlsym(provider, "mlx5dv_devx_create_eq"))
+    skip("this libmlx5 takes a post in any state");
 }
 
 VendorLimits vendor_limits() {

@@ -13,6 +13,9 @@ bool on_mlx5();
 // Ends the case on mlx5, whose driver moves no QP to SQD.
 void skip_without_sqd();
 
+// Ends the case on a provider that takes a post whatever the QP's state.
+void skip_if_any_state_takes_posts();
+
 // What the software device claims, for the cases that hold its messages to the numbers.
 struct VendorLimits {
   int max_pd, max_qp_wr, max_qp_init_rd_atom;

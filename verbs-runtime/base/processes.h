@@ -2,6 +2,7 @@
 // The machine's processes, as /proc lists them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

@@ -26,8 +26,8 @@ struct ConnectionManager::State {
   Numbered<cm::Id> memberships{0, kMaxCmIds, "multicast memberships"};
   // A QP can be the far end of one connection at a time.
   std::map<uint32_t, cm::Connection*> by_remote_qpn{};
-  cm::Lanes lanes{};
   std::minstd_rand random{static_cast<uint32_t>(now())};
+  cm::Lanes lanes{};
 };
 
 }  // namespace runtime

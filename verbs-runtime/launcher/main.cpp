@@ -107,6 +107,10 @@ void declare_options(CLI::App& app, Options& options) {
       ->check(CLI::Range(0.0, 86400.0).description(""))
       ->needs(wait);
   app.prefix_command();
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+  // It would run the columns of the events together.
+  app.get_formatter()->enable_footer_formatting(false);
+#endif
   app.footer(
       injection_help() +
       "\n"

@@ -32,8 +32,8 @@ Completions::Completions(const QueueMemory& place, uint32_t slots, uint32_t entr
 void Completions::move(uint64_t position, uint64_t buffer, uint32_t slots) {
   require_buffer(buffer, slots);
   // The provider moves what lies before this mark to the new buffer, each entry up by one.
-  std::vector<uint8_t> mark(entry_size());
-  mark.back() = last_byte(Cqe::kResize, position);
+  std::vector<uint8_t> mark(entry_size() - 1);
+  mark.push_back(last_byte(Cqe::kResize, position));
   move_after_mark(position, mark, buffer, slots);
 }
 

@@ -22,12 +22,13 @@ void create_wq(Call& call) {
   Context& context = call.context;
   require_zero(request.comp_mask, "comp_mask", EOPNOTSUPP);
   context.require_started();
-  auto wq = new_wq(call, request.wq_type, request.create_flags,
-                   {.pd = context.find<Pd>(request.pd_handle),
-                    .receive_cq = context.find<Cq>(request.cq_handle),
-                    .capacity = {.max_recv_wr = request.max_wr, .max_recv_sge = request.max_sge},
-                    .cookie = request.user_handle,
-                    .async_file = context.default_async_file});
+  // Named, because GCC 11 leaks a temporary's first members if a later one throws.
+  Qp::Setup setup{.pd = context.find<Pd>(request.pd_handle),
+                  .receive_cq = context.find<Cq>(request.cq_handle),
+                  .capacity = {.max_recv_wr = request.max_wr, .max_recv_sge = request.max_sge},
+                  .cookie = request.user_handle,
+                  .async_file = context.default_async_file};
+  auto wq = new_wq(call, request.wq_type, request.create_flags, std::move(setup));
   call.respond(ib_uverbs_ex_create_wq_resp{
       .response_length = call.response_length<ib_uverbs_ex_create_wq_resp>(),
       .wq_handle = context.next_handle(),
@@ -41,13 +42,14 @@ void create_wq_by_method(Attributes& attributes) {
   constexpr uint32_t kKnownFlags = 0xf;
   const auto requests = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_WQ_MAX_WR));
   const auto entries = static_cast<uint32_t>(attributes.number(UVERBS_ATTR_CREATE_WQ_MAX_SGE));
-  auto wq = new_wq(attributes.call, attributes.number(UVERBS_ATTR_CREATE_WQ_TYPE),
-                   attributes.flags(UVERBS_ATTR_CREATE_WQ_FLAGS, kKnownFlags, "create_flags"),
-                   {.pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_WQ_PD_HANDLE),
-                    .receive_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_WQ_CQ_HANDLE),
-                    .capacity = {.max_recv_wr = requests, .max_recv_sge = entries},
-                    .cookie = attributes.number(UVERBS_ATTR_CREATE_WQ_USER_HANDLE),
-                    .async_file = attributes.async_file(UVERBS_ATTR_CREATE_WQ_EVENT_FD)});
+  Qp::Setup setup{.pd = attributes.object<Pd>(UVERBS_ATTR_CREATE_WQ_PD_HANDLE),
+                  .receive_cq = attributes.object<Cq>(UVERBS_ATTR_CREATE_WQ_CQ_HANDLE),
+                  .capacity = {.max_recv_wr = requests, .max_recv_sge = entries},
+                  .cookie = attributes.number(UVERBS_ATTR_CREATE_WQ_USER_HANDLE),
+                  .async_file = attributes.async_file(UVERBS_ATTR_CREATE_WQ_EVENT_FD)};
+  const uint32_t flags = attributes.flags(UVERBS_ATTR_CREATE_WQ_FLAGS, kKnownFlags, "create_flags");
+  auto wq = new_wq(attributes.call, attributes.number(UVERBS_ATTR_CREATE_WQ_TYPE), flags,
+                   std::move(setup));
   attributes.put(UVERBS_ATTR_CREATE_WQ_RESP_MAX_WR, requests);
   attributes.put(UVERBS_ATTR_CREATE_WQ_RESP_MAX_SGE, entries);
   attributes.put<uint32_t>(UVERBS_ATTR_CREATE_WQ_RESP_WQ_NUM, wq->queue->number);

@@ -27,7 +27,7 @@ constexpr Signature signatures[] = {
     {BuilderCall::Abort, "ibv_wr_abort", begins_nothing, {}},
     {BuilderCall::AtomicCmpSwp, "ibv_wr_atomic_cmp_swp", IBV_WR_ATOMIC_CMP_AND_SWP, {"rkey", "remote_addr", "compare", "swap"}},
     {BuilderCall::AtomicFetchAdd, "ibv_wr_atomic_fetch_add", IBV_WR_ATOMIC_FETCH_AND_ADD, {"rkey", "remote_addr", "add"}},
-    {BuilderCall::AtomicWrite, "ibv_wr_atomic_write", IBV_WR_ATOMIC_WRITE, {"rkey", "remote_addr", "atomic_wr"}},
+    {BuilderCall::AtomicWrite, "ibv_wr_atomic_write", atomic_write_opcode, {"rkey", "remote_addr", "atomic_wr"}},
     {BuilderCall::BindMw, "ibv_wr_bind_mw", IBV_WR_BIND_MW, {"mw", "rkey", "bind_info"}},
     {BuilderCall::Flush, "ibv_wr_flush", flush_opcode, {"rkey", "remote_addr", "len", "type", "level"}},
     {BuilderCall::LocalInv, "ibv_wr_local_inv", IBV_WR_LOCAL_INV, {"invalidate_rkey"}},

@@ -36,7 +36,7 @@ WorkRequest::Transfer transfer_of(UInt opcode) {
     case IBV_WR_SEND_WITH_INV:
     case IBV_WR_RDMA_WRITE:
     case IBV_WR_RDMA_WRITE_WITH_IMM:
-    case IBV_WR_ATOMIC_WRITE:
+    case atomic_write_opcode:
     case IBV_WR_TSO:
       return WorkRequest::Sends;
     case IBV_WR_RDMA_READ:

@@ -27,11 +27,11 @@ void check_connected_members(const VerbsCall& call, Addr at, const ibv_send_wr& 
     call.check(at, {SEND(wr.rdma.rkey)}, "siw's takes the key to invalidate from there");
     return;
   }
-  switch (wr.opcode) {
+  switch (static_cast<UInt>(wr.opcode)) {
     case IBV_WR_RDMA_WRITE:
     case IBV_WR_RDMA_WRITE_WITH_IMM:
     case IBV_WR_RDMA_READ:
-    case IBV_WR_ATOMIC_WRITE:
+    case atomic_write_opcode:
       call.check(at, {SEND(wr.rdma.remote_addr), SEND(wr.rdma.rkey)},
                  "the opcode is an RDMA read or write");
       break;

@@ -139,7 +139,7 @@ class RemoteFailure {
     if (request_.transfer == WorkRequest::Reads) return IBV_ACCESS_REMOTE_READ;
     const bool writes = request_.opcode == IBV_WR_RDMA_WRITE ||
                         request_.opcode == IBV_WR_RDMA_WRITE_WITH_IMM ||
-                        request_.opcode == IBV_WR_ATOMIC_WRITE;
+                        request_.opcode == atomic_write_opcode;
     return writes ? IBV_ACCESS_REMOTE_WRITE : 0;
   }
 

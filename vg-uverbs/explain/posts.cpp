@@ -57,7 +57,7 @@ class RefusedPost {
     }
     if (!is_send) return;
     const bool is_inline = request.send_flags & IBV_SEND_INLINE ||
-                           (request.segment_count == 0 && request.opcode != IBV_WR_ATOMIC_WRITE);
+                           (request.segment_count == 0 && request.opcode != atomic_write_opcode);
     if (is_inline && request.size > cap_.max_inline_data) {
       causes_.fact_if(is_exact_).add(
           "The request has %llu bytes of inline data, and the QP's cap.max_inline_data is %u",

@@ -30,7 +30,7 @@ WorkRequest* WorkRequest::with_room_for(UInt segments) {
 }
 
 bool WorkRequest::is_copied_at_once() const {
-  return transfer == Sends && (send_flags & IBV_SEND_INLINE || opcode == IBV_WR_ATOMIC_WRITE);
+  return transfer == Sends && (send_flags & IBV_SEND_INLINE || opcode == atomic_write_opcode);
 }
 
 void WorkRequest::note_known_over() {

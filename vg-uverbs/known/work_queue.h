@@ -28,8 +28,8 @@ struct Segment {
   Range range() const { return {start, in_program ? length : 0}; }
 };
 
-// IBV_WR_FLUSH, which older headers lack.
-constexpr UInt flush_opcode = 14;
+// IBV_WR_FLUSH and IBV_WR_ATOMIC_WRITE, which older headers lack.
+constexpr UInt flush_opcode = 14, atomic_write_opcode = 15;
 // What only a program that writes its own WQEs can post. The atomics have other sizes than 8 too.
 enum : UInt { nop_opcode = 0x100, masked_swap_opcode, masked_add_opcode, unknown_wqe_opcode };
 

@@ -28,7 +28,6 @@ PART_OF_CALLER bool tell_builder_call(BuilderCall call, ibv_qp_ex* qp, Args... a
 BUILDER_HOOK(wr_abort, Abort, ())
 BUILDER_HOOK(wr_atomic_cmp_swp, AtomicCmpSwp, (uint32_t a, uint64_t b, uint64_t c, uint64_t d), a, b, c, d)
 BUILDER_HOOK(wr_atomic_fetch_add, AtomicFetchAdd, (uint32_t a, uint64_t b, uint64_t c), a, b, c)
-BUILDER_HOOK(wr_atomic_write, AtomicWrite, (uint32_t a, uint64_t b, const void* c), a, b, c)
 BUILDER_HOOK(wr_bind_mw, BindMw, (ibv_mw* a, uint32_t b, const ibv_mw_bind_info* c), a, b, c)
 BUILDER_HOOK(wr_local_inv, LocalInv, (uint32_t a), a)
 BUILDER_HOOK(wr_rdma_read, RdmaRead, (uint32_t a, uint64_t b), a, b)
@@ -46,8 +45,16 @@ BUILDER_HOOK(wr_set_sge, SetSge, (uint32_t a, uint64_t b, uint32_t c), a, b, c)
 BUILDER_HOOK(wr_set_sge_list, SetSgeList, (size_t a, const ibv_sge* b), a, b)
 // clang-format on
 
-// Older headers lack it. It follows wr_atomic_write.
-constexpr size_t offset_of_wr_flush = offsetof(ibv_qp_ex, wr_atomic_write) + sizeof(void*);
+// Older headers lack these two, which follow wr_abort.
+constexpr size_t offset_of_wr_atomic_write = offsetof(ibv_qp_ex, wr_abort) + sizeof(void*);
+constexpr size_t offset_of_wr_flush = offset_of_wr_atomic_write + sizeof(void*);
+
+HIDDEN_FRAME void wr_atomic_write(void (*real)(ibv_qp_ex*, uint32_t, uint64_t, const void*),
+                                  ibv_qp_ex* qp, uint32_t rkey, uint64_t address,
+                                  const void* value) {
+  tell_builder_call(BuilderCall::AtomicWrite, qp, rkey, address, value);
+  real(qp, rkey, address, value);
+}
 
 HIDDEN_FRAME void wr_flush(void (*real)(ibv_qp_ex*, uint32_t, uint64_t, size_t, uint8_t, uint8_t),
                            ibv_qp_ex* qp, uint32_t rkey, uint64_t address, size_t length,
@@ -75,7 +82,6 @@ constexpr StandInOffer offers[] = {
     OFFER(wr_abort),
     OFFER(wr_atomic_cmp_swp),
     OFFER(wr_atomic_fetch_add),
-    OFFER(wr_atomic_write),
     OFFER(wr_bind_mw),
     OFFER(wr_local_inv),
     OFFER(wr_rdma_read),
@@ -91,6 +97,7 @@ constexpr StandInOffer offers[] = {
     OFFER(wr_set_inline_data_list),
     OFFER(wr_set_sge),
     OFFER(wr_set_sge_list),
+    StandIn<wr_atomic_write>::offer(Holder::ExtendedQp, offset_of_wr_atomic_write),
     StandIn<wr_flush>::offer(Holder::ExtendedQp, offset_of_wr_flush)};
 
 __attribute__((constructor)) void offer_builder_calls() {

@@ -24,6 +24,7 @@ constexpr const char* opcode_names[] = {"RDMA_WRITE",
 Line describe_opcode(UInt opcode) {
   Line line;
   if (opcode == flush_opcode) return line.add("IBV_WR_FLUSH");
+  if (opcode == atomic_write_opcode) return line.add("IBV_WR_ATOMIC_WRITE");
   if (opcode == nop_opcode) return line.add("MLX5_OPCODE_NOP");
   if (opcode == masked_swap_opcode) return line.add("MLX5_OPCODE_ATOMIC_MASKED_CS");
   if (opcode == masked_add_opcode) return line.add("MLX5_OPCODE_ATOMIC_MASKED_FA");

@@ -2,13 +2,13 @@
 // usnic and vmw_pvrdma. Requests are as Linux 7.3 reads them. Of a response, what 6.12 and 7.3 both
 // write counts.
 #include <rdma/cxgb4-abi.h>
-#include <rdma/erdma-abi.h>
 #include <rdma/mthca-abi.h>
 #include <rdma/ocrdma-abi.h>
 #include <rdma/qedr-abi.h>
 #include <rdma/siw-abi.h>
 #include <rdma/vmw_pvrdma-abi.h>
 
+#include "tests/abi-model/drivers/erdma_layouts.h"
 #include "tests/abi-model/drivers/usnic_layouts.h"
 #include "tests/commands/driver_sweep.h"
 #include "tests/commands/output.h"
@@ -17,7 +17,7 @@ using namespace commands;
 
 namespace {
 
-constexpr Vendor kCxgb4{RDMA_DRIVER_CXGB4, "cxgb4"}, kErdma{RDMA_DRIVER_ERDMA, "erdma"},
+constexpr Vendor kCxgb4{RDMA_DRIVER_CXGB4, "cxgb4"}, kErdma{erdma::kDriverId, "erdma"},
     kHfi1{RDMA_DRIVER_HFI1, "hfi1"}, kMthca{RDMA_DRIVER_MTHCA, "mthca"},
     kOcrdma{RDMA_DRIVER_OCRDMA, "ocrdma"}, kQedr{RDMA_DRIVER_QEDR, "qedr"},
     kQib{RDMA_DRIVER_QIB, "qib"}, kSiw{RDMA_DRIVER_SIW, "siw"}, kUsnic{RDMA_DRIVER_USNIC, "usnic"},
@@ -110,7 +110,7 @@ SCENARIO(write, CREATE_CQ, cxgb4) {
 }
 
 SCENARIO(write, CREATE_CQ, erdma) {
-  Longer<erdma_ureq_create_cq> d = {};
+  Longer<erdma::CreateQueue> d = {};
   uses(kErdma, kCq, d, MEMBERS(d, db_record_va, qbuf_va, qbuf_len, tail));
 }
 
@@ -171,7 +171,7 @@ SCENARIO(write, MODIFY_SRQ, rdmavt) {
 }
 
 SCENARIO(write, CREATE_QP, erdma) {
-  Longer<erdma_ureq_create_qp> d = {};
+  Longer<erdma::CreateQueue> d = {};
   uses(kErdma, kQp, d, MEMBERS(d, db_record_va, qbuf_va, qbuf_len, tail));
 }
 
@@ -224,10 +224,10 @@ CASE(response_of_cxgb4) {
 }
 
 CASE(response_of_erdma) {
-  writes(kErdma, kContext, sizeof(erdma_uresp_alloc_ctx));
+  writes(kErdma, kContext, erdma::kContextResponseSize);
   writes(kErdma, kPd, 0);
-  writes(kErdma, kCq, sizeof(erdma_uresp_create_cq), erdma_ureq_create_cq{});
-  writes(kErdma, kQp, sizeof(erdma_uresp_create_qp), erdma_ureq_create_qp{});
+  writes(kErdma, kCq, erdma::kCqResponseSize, erdma::CreateQueue{});
+  writes(kErdma, kQp, erdma::kQpResponseSize, erdma::CreateQueue{});
 }
 
 // Only the number is copied, and not the padding after it.

@@ -1,7 +1,9 @@
 // Objects that only a vendor's own functions make.
 #include <infiniband/efadv.h>
-#include <infiniband/manadv.h>
 #include <infiniband/mlx5dv.h>
+#if __has_include(<infiniband/manadv.h>)
+#include <infiniband/manadv.h>
+#endif
 
 #include "tests/providers/control_path/tour.h"
 
@@ -16,6 +18,7 @@ void try_efa(const Tour& tour) {
   CHECK_EQ(ibv_destroy_qp(qp), 0);
 }
 
+#if __has_include(<infiniband/manadv.h>)
 // Raw queues lie in the caller's memory, and a parent domain names their port.
 void try_mana(const Tour& tour) {
   manadv_ctx_allocators allocators{[](size_t size, void*) { return aligned_alloc(4096, size); },
@@ -36,6 +39,11 @@ void try_mana(const Tour& tour) {
   CHECK_EQ(ibv_destroy_cq(cq), 0);
   CHECK_EQ(ibv_dealloc_pd(pd), 0);
 }
+#else
+void try_mana(const Tour&) {
+  CHECK(!"mana's provider is there, so its header must be");
+}
+#endif
 
 void try_dynamic_connections(const Tour& tour) {
   ibv_srq_init_attr_ex shared{.attr = {kDepth, 1},

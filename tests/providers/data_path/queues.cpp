@@ -330,7 +330,7 @@ void flush(const uint8_t& level) {
   attributes.send_ops_flags = 1 << 11;
   ibv_qp_ex* builder = ibv_qp_to_qp_ex(made_ready(ibv_create_qp_ex(adapter.context, &attributes)));
   using Flush = void (*)(ibv_qp_ex*, uint32_t, uint64_t, size_t, uint8_t, uint8_t);
-  const Flush wr_flush = reinterpret_cast<Flush*>(&builder->wr_atomic_write)[1];
+  const Flush wr_flush = reinterpret_cast<Flush*>(&builder->wr_abort)[2];
   ibv_wr_start(builder);
   builder->wr_id = builder->wr_flags = 0;
   wr_flush(builder, 1, 0x1000, kSize, 1, level);

@@ -27,8 +27,11 @@ struct Efa : Adapter {
     // The provider maps a CQ's ring, and nothing else, for reading only.
     const std::set<uint8_t*> before = shared_mappings("r--s");
     ibv_cq_init_attr_ex wanted = {.cqe = 16};
-    efadv_cq_init_attr own = {};
-    extended_cq = efadv_create_cq(context, &wanted, &own, sizeof own);
+    // Older headers lack the function and its struct.
+    using Create = ibv_cq_ex* (*)(ibv_context*, ibv_cq_init_attr_ex*, void*, uint32_t);
+    uint64_t own[2] = {};
+    extended_cq = reinterpret_cast<Create>(newer_function("efadv_create_cq"))(context, &wanted, own,
+                                                                              sizeof own);
     CHECK(extended_cq);
     cq = ibv_cq_ex_to_cq(extended_cq);
     for (uint8_t* start : shared_mappings("r--s")) {

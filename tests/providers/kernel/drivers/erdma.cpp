@@ -1,4 +1,5 @@
 // Alibaba's Elastic RDMA adapter, as iWARP (hw/erdma).
+#include "tests/abi-model/drivers/erdma_layouts.h"
 #include "tests/providers/kernel/driver.h"
 
 namespace mock::erdma {
@@ -38,7 +39,7 @@ void answer(Verb verb, Request& request, Object& object) {
 }
 
 const Registration adapter({.name = "erdma",
-                            .id = RDMA_DRIVER_ERDMA,
+                            .id = ::erdma::kDriverId,
                             .abi_version = 1,
                             .parent_driver = "erdma",
                             .pci_vendor = 0x1ded,
