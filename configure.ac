@@ -14,7 +14,7 @@ AC_PROG_LN_S
 AC_PROG_SED
 AC_LANG([C++])
 m4_ifndef([PKG_PROG_PKG_CONFIG],
-          [m4_fatal([pkg-config's macros are missing: apt-get install pkg-config])])
+          [m4_fatal([pkg-config's macros are missing: install pkg-config or pkgconf])])
 PKG_PROG_PKG_CONFIG
 
 AC_ARG_ENABLE([werror],
@@ -23,9 +23,11 @@ WARNING_FLAGS="-Wall -Wextra -Wshadow"
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
 AC_SUBST([WARNING_FLAGS])
 
+UV_VALGRIND_CHOICE
 UV_DEPENDENCIES
 UV_VALGRIND
 UV_ARCHITECTURE
+UV_DEVICE
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,3 +1,19 @@
+# Sets $uv_valgrind to what pkg-config is asked for: a module's name, or its file.
+AC_DEFUN([UV_VALGRIND_CHOICE], [
+  AC_ARG_VAR([VALGRIND_PC], [the valgrind.pc of the Valgrind to build against])
+  AC_ARG_WITH([private-valgrind],
+              [AS_HELP_STRING([--with-private-valgrind=DIR],
+                              [build against the Valgrind that packaging/build-valgrind.sh put in DIR,
+                               and install it with the tool])])
+  uv_valgrind=${VALGRIND_PC:-valgrind}
+  AS_IF([test "${with_private_valgrind:-no}" != no], [
+    uv_valgrind=$with_private_valgrind/lib/pkgconfig/valgrind.pc
+    AS_IF([test ! -f "$uv_valgrind"],
+          [AC_MSG_ERROR([--with-private-valgrind needs a directory that packaging/build-valgrind.sh made.
+./bootstrap install --prefix=DIR --with-private-valgrind makes one.])])])
+  AM_CONDITIONAL([PRIVATE_VALGRIND], [test "${with_private_valgrind:-no}" != no])
+])
+
 # Finds the installed Valgrind, and copies Memcheck's files from the source of the same
 # version into valgrind-source/ in the build tree.
 AC_DEFUN([UV_VALGRIND], [
@@ -7,14 +23,18 @@ AC_DEFUN([UV_VALGRIND], [
   AC_ARG_VAR([VALGRIND_SOURCE], [default for --with-valgrind-source])
   AC_ARG_VAR([VALGRIND_TOOLDIR], [the directory of the installed Valgrind's tools])
 
-  VALGRIND_VERSION=`$PKG_CONFIG --modversion valgrind`
-  VALGRIND_ARCH=`$PKG_CONFIG --variable=arch valgrind`
-  VALGRIND_OS=`$PKG_CONFIG --variable=os valgrind`
-  VALGRIND_PLATFORM=`$PKG_CONFIG --variable=platform valgrind`
-  VALGRIND_LOAD_ADDRESS=`$PKG_CONFIG --variable=valt_load_address valgrind`
-  VALGRIND_INCLUDEDIR=`$PKG_CONFIG --variable=includedir valgrind`
-  VALGRIND_ARCHIVEDIR=`$PKG_CONFIG --variable=libdir valgrind`/valgrind
-  VALGRIND_PREFIX=`$PKG_CONFIG --variable=prefix valgrind`
+  # A development version goes on after the number: 3.28.0.GIT.
+  VALGRIND_VERSION=`$PKG_CONFIG --modversion "$uv_valgrind" | cut -d. -f1-3`
+  VALGRIND_ARCH=`$PKG_CONFIG --variable=arch "$uv_valgrind"`
+  VALGRIND_OS=`$PKG_CONFIG --variable=os "$uv_valgrind"`
+  VALGRIND_PLATFORM=`$PKG_CONFIG --variable=platform "$uv_valgrind"`
+  VALGRIND_LOAD_ADDRESS=`$PKG_CONFIG --variable=valt_load_address "$uv_valgrind"`
+  VALGRIND_INCLUDEDIR=`$PKG_CONFIG --variable=includedir "$uv_valgrind"`
+  VALGRIND_ARCHIVEDIR=`$PKG_CONFIG --variable=libdir "$uv_valgrind"`/valgrind
+  VALGRIND_PREFIX=`$PKG_CONFIG --variable=prefix "$uv_valgrind"`
+  AS_VERSION_COMPARE([$VALGRIND_VERSION], [3.18],
+                     [AC_MSG_ERROR([Valgrind $VALGRIND_VERSION is too old: the tool needs 3.18 or later.
+./bootstrap install --prefix=DIR builds a private one.])])
 
   AC_MSG_CHECKING([for Valgrind's tools])
   for uv_dir in "$VALGRIND_TOOLDIR" "$VALGRIND_PREFIX/libexec/valgrind" "$VALGRIND_ARCHIVEDIR" ""; do
@@ -25,7 +45,8 @@ AC_DEFUN([UV_VALGRIND], [
   VALGRIND_TOOLDIR=$uv_dir
   AC_MSG_RESULT([$VALGRIND_TOOLDIR])
   AS_IF([test ! -f "$VALGRIND_ARCHIVEDIR/libcoregrind-$VALGRIND_PLATFORM.a"],
-        [AC_MSG_ERROR([libcoregrind-$VALGRIND_PLATFORM.a is not in $VALGRIND_ARCHIVEDIR: install Valgrind's tool development files])])
+        [AC_MSG_ERROR([libcoregrind-$VALGRIND_PLATFORM.a is not in $VALGRIND_ARCHIVEDIR: install Valgrind's tool development files.
+./bootstrap install --prefix=DIR builds a private Valgrind instead.])])
 
   AC_MSG_CHECKING([for the source of Valgrind $VALGRIND_VERSION])
   uv_source=${with_valgrind_source:-$VALGRIND_SOURCE}
@@ -35,7 +56,7 @@ AC_DEFUN([UV_VALGRIND], [
   AS_CASE([$uv_source], [""|yes|no], [AC_MSG_RESULT([no])
     AC_MSG_ERROR([the source of Valgrind $VALGRIND_VERSION is missing.
 Pass --with-valgrind-source=DIR|TARBALL. To get it, run "apt-get source valgrind" or download
-valgrind-$VALGRIND_VERSION.tar.bz2 from valgrind.org. On Debian, ./bootstrap build does all of this.])])
+valgrind-$VALGRIND_VERSION.tar.bz2 from valgrind.org. ./bootstrap build does all of this.])])
   AS_IF([test -e "$uv_source"], [VALGRIND_SOURCE=`realpath "$uv_source"`],
         [AC_MSG_ERROR([Valgrind's source $uv_source does not exist])])
   AC_MSG_RESULT([$VALGRIND_SOURCE])
@@ -49,10 +70,7 @@ valgrind-$VALGRIND_VERSION.tar.bz2 from valgrind.org. On Debian, ./bootstrap bui
   AS_IF([test ! -f "$uv_tree/memcheck/mc_main.c" || test ! -f "$uv_tree/configure.ac"],
         [AC_MSG_ERROR([$VALGRIND_SOURCE is not Valgrind's source: it lacks memcheck/mc_main.c or configure.ac])])
 
-  changequote(<<, >>)dnl
-  uv_found=`$SED -n 's/^m4''_define(\[v_\(major\|minor\|micro\)_ver\], *\[\([0-9]*\)\]).*/\2/p' \
-            "$uv_tree/configure.ac" | paste -sd.`
-  changequote([, ])dnl
+  uv_found=`"$srcdir/packaging/valgrind-source-version" "$uv_tree"`
   AS_IF([test "$uv_found" != "$VALGRIND_VERSION"],
         [AC_MSG_ERROR([$VALGRIND_SOURCE is the source of Valgrind ${uv_found:-(unknown version)}, but Valgrind $VALGRIND_VERSION is installed.
 Memcheck's source must match the installed core: pass --with-valgrind-source with $VALGRIND_VERSION.])])

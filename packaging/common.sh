@@ -25,3 +25,16 @@ make_scratch() {
   scratch=$(realpath "$(mktemp -d -p "$1" uverbscheck.XXXXXX)")
   trap 'rm -rf "$scratch"' EXIT
 }
+
+# is_at_least VERSION LEAST
+is_at_least() {
+  printf '%s\n' "$2" "$1" | sort --check=quiet --version-sort
+}
+
+# check_path WHAT PATH
+# Valgrind names its preloads in LD_PRELOAD, where spaces and colons separate, and make and the
+# linker give a meaning to the rest.
+check_path() {
+  [[ $2 != *[[:space:]:,\;\"\'\`\\\$\#\&\|\<\>\(\)\*\?\[]* ]] ||
+    die "$1 cannot have a space or one of : , ; \" ' \` \\ \$ # & | < > ( ) * ? [ in its path: $2"
+}

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Downloads source packages. apt runs with lists and deb-src entries of its own, so this needs no
-# root and changes no setting.
+# Downloads packages and their sources. apt runs with lists and entries of its own, so this
+# needs no root and changes no setting.
 # shellcheck source=packaging/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -19,15 +19,16 @@ sources_files() {
   fi
 }
 
-derive_source_entries() {
+# derive_entries PACKAGE TYPE
+derive_entries() {
   local file count=0
   while read -r file; do
     [[ -r $file ]] || continue
     count=$((count + 1))
     if [[ $file = *.sources ]]; then
-      sed -E 's/^Types:.*/Types: deb-src/I' "$file" >"$scratch/sources/$count.sources"
+      sed -E "s/^Types:.*/Types: $2/I" "$file" >"$scratch/sources/$count.sources"
     else
-      sed -En 's/^\s*deb\s/deb-src /p' "$file" >"$scratch/sources/$count.list"
+      sed -En "s/^\s*deb\s/$2 /p" "$file" >"$scratch/sources/$count.list"
     fi
   done < <(sources_files "$1")
 }
@@ -37,11 +38,12 @@ private_apt() {
 }
 
 # Makes $scratch in the directory $1, for the repositories that offer the package $2.
+# $3 is the type of the entries, deb-src by default.
 start_private_apt() {
   mkdir -p "$1"
   make_scratch "$1"
   mkdir -p "$scratch"/{sources,lists/partial,cache,download}
-  derive_source_entries "$2"
+  derive_entries "$2" "${3:-deb-src}"
   cat >"$scratch/apt.conf" <<END
 Dir::Etc::sourcelist "/dev/null";
 Dir::Etc::sourceparts "$scratch/sources";

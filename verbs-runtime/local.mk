@@ -15,11 +15,14 @@ include verbs-runtime/mlx5/local.mk
 RUNTIME_CXXFLAGS = $(AM_CXXFLAGS) $(LIBNL_CFLAGS) $(PCAP_CFLAGS) $(SECCOMP_CFLAGS) \
   $(PCH_FLAGS) -Wno-missing-field-initializers
 
+if BUILD_DEVICE
 noinst_LIBRARIES += verbs-runtime/libruntime.a
+bin_PROGRAMS += bin/uverbs-run
+endif
+
 verbs_runtime_libruntime_a_SOURCES = $(runtime_sources)
 verbs_runtime_libruntime_a_CXXFLAGS = $(RUNTIME_CXXFLAGS)
 
-bin_PROGRAMS += bin/uverbs-run
 bin_uverbs_run_SOURCES =
 include verbs-runtime/sysfs/local.mk
 include verbs-runtime/server/local.mk

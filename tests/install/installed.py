@@ -11,6 +11,9 @@ from support.fabric import rdma_cm_listener, run
 from support.paths import BUILD, SOURCE
 
 RPING = "valgrind --tool=uverbscheck --error-exitcode=9 rping -a 127.0.0.1 -C 5 -V"
+README_REPORT = "uverbs(MODIFY_QP.dest.static_rate) points to uninitialised byte(s)"
+# For what builds everything anew.
+SECONDS = 3000
 
 
 def configured(name):
@@ -30,7 +33,8 @@ def make(*arguments, **more):
 def make_deb():
     result = make("deb")
     assert result.returncode == 0, result
-    return BUILD / f"uverbscheck_{configured('VERSION')}_amd64.deb"
+    architecture = succeed(["dpkg", "--print-architecture"]).stdout.strip()
+    return BUILD / f"uverbscheck_{configured('VERSION')}_{architecture}.deb"
 
 
 def listing(root):
@@ -73,3 +77,23 @@ class RpingPair:
             assert (self.directory / f"{side}.status").read_text().strip() == "0", log
             assert re.search(r"RDMA commands: [1-9]\d* decoded", log), log
         assert "rdma-ping-4" in (self.directory / "client.out").read_text()
+
+
+def on_throwaway_system(scratch, install, uninstall, path="/usr/bin"):
+    """Installs, runs rping, uninstalls, and compares /usr with what it was."""
+    pair = RpingPair(scratch)
+    result = succeed(with_private_mounts(f"""
+        mkdir layers && mount -t tmpfs none layers
+        for top in usr var etc; do
+          upper=layers/$top && mkdir $upper $upper.work
+          mount -t overlay -o lowerdir=/$top,upperdir=$upper,workdir=$upper.work none /$top
+        done
+        {install}
+        {hide_checkout()}
+        env -i PATH={path} valgrind --tool=uverbscheck true
+        {pair.script}
+        {uninstall}
+        echo "left behind: [$(find layers/usr ! -type d)]"
+        """), cwd=scratch, timeout=SECONDS)
+    pair.check()
+    assert "left behind: []" in result.stdout

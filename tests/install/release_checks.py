@@ -12,37 +12,16 @@ import pytest
 from support.fabric import NOBODY
 from support.paths import BUILD, SOURCE
 
-from .installed import (RpingPair, configured, hide_checkout, make, make_deb, shell, succeed,
-                        with_private_mounts)
+from .installed import (SECONDS, RpingPair, configured, make, make_deb, on_throwaway_system,
+                        shell, succeed)
 
 RELEASE = f"uverbscheck-{configured('VERSION')}"
-SECONDS = 3000
 pytestmark = pytest.mark.timeout(SECONDS + 60)
 
 
 @pytest.fixture(autouse=True)
 def as_root():
     assert os.geteuid() == 0, "run this as root: it installs, in a private mount namespace"
-
-
-def on_throwaway_system(scratch, install, uninstall):
-    """Installs, runs rping, uninstalls, and compares /usr with what it was."""
-    pair = RpingPair(scratch)
-    result = succeed(with_private_mounts(f"""
-        mkdir layers && mount -t tmpfs none layers
-        for top in usr var etc; do
-          upper=layers/$top && mkdir $upper $upper.work
-          mount -t overlay -o lowerdir=/$top,upperdir=$upper,workdir=$upper.work none /$top
-        done
-        {install}
-        {hide_checkout()}
-        env -i PATH=/usr/bin valgrind --tool=uverbscheck true
-        {pair.script}
-        {uninstall}
-        echo "left behind: [$(find layers/usr ! -type d)]"
-        """), cwd=scratch, timeout=SECONDS)
-    pair.check()
-    assert "left behind: []" in result.stdout
 
 
 def test_deb(tmp_path):

@@ -63,7 +63,8 @@ def assert_refused(result, *phrases):
 
 def test_names_every_missing_library_with_its_package(configure, tmp_path):
     assert_refused(configure(PKG_CONFIG_LIBDIR=str(tmp_path)),
-                   "apt-get install", "libseccomp-dev", "libexpat1-dev", "./bootstrap build")
+                   "apt-get install", "libseccomp-dev", "libexpat1-dev", "dnf install",
+                   "libseccomp-devel", "./bootstrap build")
 
 
 def test_says_how_to_get_the_source(configure):
@@ -77,6 +78,24 @@ def test_refuses_another_version(configure, tmp_path):
 
 def test_refuses_what_is_not_valgrind(configure):
     assert_refused(configure("--with-valgrind-source=valgrind.pc"), "nor a readable tarball")
+
+
+def test_refuses_a_valgrind_that_is_too_old(configure, tmp_path):
+    old = tmp_path / "old.pc"
+    old.write_text((tmp_path / "valgrind.pc").read_text().replace(VERSION, "3.17.0"))
+    assert_refused(configure(f"VALGRIND_PC={old}"), "3.17.0 is too old", "private")
+
+
+def test_old_headers_leave_out_only_the_device(configure, tmp_path):
+    (tmp_path / "old/linux").mkdir(parents=True)
+    (tmp_path / "old/linux/seccomp.h").touch()
+    options = [f"--with-valgrind-source={valgrind_source(tmp_path, VERSION)}", "CPPFLAGS=-Iold"]
+    result = configure(*options)
+    assert result.returncode == 0 and "Linux 5.14 and glibc 2.34, and is left out" in result.stderr
+    programs = succeed(["make", "-s", "--eval=show:; @echo $(bin_PROGRAMS)", "show"], cwd=tmp_path,
+                       env={"MAKEFLAGS": ""}).stdout.split()
+    assert sorted(programs) == ["bin/uverbs-abi", "bin/uverbs-report"]
+    assert_refused(configure(*options, "--enable-device"), "needs the headers of Linux 5.14")
 
 
 def test_takes_a_tarball(configure, tmp_path):

@@ -81,7 +81,7 @@ def system(tmp_path):
     """A system with a tool of Valgrind's, and an empty directory that we would also make."""
     tools = tmp_path / configured("VALGRIND_TOOLDIR").lstrip("/")
     tools.mkdir(parents=True)
-    (tools / "memcheck-amd64-linux").touch()
+    (tools / f"memcheck-{configured('VALGRIND_PLATFORM')}").touch()
     (tmp_path / configured("prefix").lstrip("/") / "bin").mkdir(parents=True)
     return tmp_path
 
@@ -102,6 +102,45 @@ def test_install_changes_nothing_if_a_file_is_in_the_way(stage, system):
     result = system_install(system, "add", stage)
     assert result.returncode == 1 and f"{theirs} exists" in result.stderr
     assert listing(system) == before and theirs.read_text() == "theirs"
+
+
+def test_the_launcher_needs_no_setting(prefix):
+    result = succeed(shell(f"{prefix}/libexec/uverbscheck/bin/valgrind --tool=uverbscheck true"))
+    assert "uverbscheck" in result.stderr and "ERROR SUMMARY: 0 errors" in result.stderr
+
+
+@pytest.mark.parametrize("has_valgrind", [False, True])
+def test_a_prefix_gets_a_valgrind_unless_it_has_one(tmp_path, has_valgrind):
+    prefix = tmp_path / configured("prefix").lstrip("/")
+    (prefix / "bin").mkdir(parents=True)
+    if has_valgrind:
+        (prefix / "bin/valgrind").write_text("theirs")
+    before = listing(tmp_path)
+    (prefix / "bin/uverbs-run").write_text("left by make install")
+    for _ in range(2):
+        result = make("install-in-prefix", f"DESTDIR={tmp_path}")
+        assert result.returncode == 0, result
+    assert ((prefix / "bin/valgrind").read_text() == "theirs") == has_valgrind
+    succeed([prefix / "bin/uverbs-run", "--version"])
+    assert system_install(tmp_path, "remove", configured("prefix")).returncode == 0
+    assert listing(tmp_path) == before
+
+
+def test_uninstall_spares_a_valgrind_that_replaced_the_link(tmp_path):
+    assert make("install-in-prefix", f"DESTDIR={tmp_path}").returncode == 0
+    theirs = tmp_path / configured("prefix").lstrip("/") / "bin/valgrind"
+    theirs.unlink()
+    theirs.write_text("theirs")
+    assert system_install(tmp_path, "remove", configured("prefix")).returncode == 0
+    assert listing(theirs.parent) == ["valgrind"]
+
+
+def test_the_record_of_a_copied_prefix_removes_nothing(stage, tmp_path):
+    assert system_install(tmp_path, "add", stage, configured("prefix")).returncode == 0
+    shutil.copytree(tmp_path / configured("prefix").lstrip("/"), tmp_path / "copy", symlinks=True)
+    before = listing(tmp_path)
+    result = system_install(tmp_path, "remove", "/copy")
+    assert result.returncode == 1 and "moved" in result.stderr and listing(tmp_path) == before
 
 
 def test_the_tarball_would_hold_every_committed_file(tmp_path):

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "verbs-runtime/launcher/supervisor.h"
 
+#include <paths.h>
+
 #include <filesystem>
 #include <thread>
 
@@ -17,6 +19,12 @@ using control::Kind;
 
 namespace {
 
+// The machine may have no Valgrind but the tool's private one.
+void put_first_on_path(const std::string& directory) {
+  const char* path = getenv("PATH");
+  setenv("PATH", (directory + ':' + (path ? path : _PATH_DEFPATH)).c_str(), 1);
+}
+
 void export_environment(const std::string& root) {
   namespace fs = std::filesystem;
   setenv("SYSFS_PATH", (root + "/sys").c_str(), 1);
@@ -27,6 +35,7 @@ void export_environment(const std::string& root) {
   for (const fs::path& tools : {prefix / "libexec/uverbscheck", fs::path(UVERBSCHECK_TOOL_DIR)}) {
     if (!fs::is_directory(tools, ignored)) continue;
     setenv("VALGRIND_LIB", tools.c_str(), 1);
+    if (fs::is_directory(tools / "valgrind", ignored)) put_first_on_path(tools / "bin");
     return;
   }
 }
