@@ -1,4 +1,4 @@
-# Runs the tests against other versions of what the project builds on. Both targets download.
+# Runs the tests against other versions of what the project builds on. These targets download.
 downloads = $(abs_builddir)/downloads
 valgrind_3_24 = $(downloads)/valgrind-trixie
 rdma_core_newest = $(downloads)/rdma-core-newest
@@ -29,4 +29,10 @@ check-rdma-core-newest: test-programs
 	    --ignore=$(abs_srcdir)/tests/mpi -k 'not test_ucx'" \
 	  $(MAKE) $(AM_MAKEFLAGS) check-local
 
-EXTRA_DIST += tests/kernel/versions/build-valgrind
+# Both ends of each supported range, each in a build tree of its own.
+.PHONY: check-oldest check-newest check-clang
+check-oldest check-newest check-clang: check-%:
+	$(MKDIR_P) with-$*
+	+cd with-$* && "$(abs_srcdir)/tests/kernel/versions/check-with" $* "$(downloads)"
+
+EXTRA_DIST += tests/kernel/versions/build-valgrind tests/kernel/versions/check-with
