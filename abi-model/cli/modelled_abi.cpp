@@ -37,7 +37,7 @@ class Collector {
 
   void add_layout(const Layout& layout, bool dated) {
     dated |= layout.since != nullptr;
-    if (layout.uapi != nullptr && seen_.insert({layout.members.begin(), dated}).second) {
+    if (layout.uapi != nullptr && !abi_.structs.contains(layout.uapi)) {
       StructFacts facts{layout.size(), {}};
       flatten(layout, false, {"", 0, dated}, facts);
       abi_.structs.emplace(layout.uapi, facts);
@@ -109,7 +109,6 @@ class Collector {
   }
 
   Abi& abi_;
-  std::set<std::pair<const Member*, bool>> seen_;
   std::set<std::string> undated_symbols_;
 };
 

@@ -65,4 +65,4 @@ def test_text_log_keeps_its_errors(work, execs):
 
 def test_next_program_gets_no_descriptor_of_the_handover(work, execs):
     listing = check(work, execs, "bug", "/bin/ls", "-l", "/proc/self/fd").stdout
-    assert ".xml" in listing and "memfd" not in listing
+    assert " 1 -> " in listing and "memfd" not in listing

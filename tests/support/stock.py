@@ -52,8 +52,8 @@ def without_empty_allocation(errors, caller="ibv_create_qp_ex"):
     version = subprocess.check_output(["valgrind", "--version"], text=True)
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < (3, 22):
         return errors
-    assert re.match(rf"(?s)posix_memalign\(\) invalid size value: 0\n.*libmlx5.*{caller}",
-                    errors[0])
+    wordings = r"posix_memalign\(\) invalid size value: 0|Unsafe allocation with size of zero"
+    assert re.match(rf"(?s)({wordings}).*libmlx5.*{caller}", errors[0])
     return errors[1:]
 
 

@@ -7,14 +7,20 @@
 #include "verbs-runtime/device/gid_table.h"
 
 namespace runtime {
+namespace {
+
+// Of device_cap_flags. The uapi headers name them only from Linux 5.19 on.
+constexpr uint32_t kChangesCurrentQpState = 1 << 7, kSystemImageGuid = 1 << 11, kRnrNaks = 1 << 12,
+                   kWindows = 1 << 17, kXrc = 1 << 20, kWindowsOfType2b = 1 << 24,
+                   kFlowSteering = 1 << 29;
+
+}  // namespace
 
 ib_uverbs_ex_query_device_resp device_capabilities(const Device& device) {
   const auto& [identity, limits, features] = device.adapter;
-  constexpr uint32_t kFlags = IB_UVERBS_DEVICE_CURR_QP_STATE_MOD | IB_UVERBS_DEVICE_SYS_IMAGE_GUID |
-                              IB_UVERBS_DEVICE_RC_RNR_NAK_GEN | IB_UVERBS_DEVICE_MEM_WINDOW |
-                              IB_UVERBS_DEVICE_MEM_WINDOW_TYPE_2B |
-                              IB_UVERBS_DEVICE_MANAGED_FLOW_STEERING;
-  const uint32_t flags = kFlags | (features.xrc ? uint32_t{IB_UVERBS_DEVICE_XRC} : 0U);
+  constexpr uint32_t kFlags = kChangesCurrentQpState | kSystemImageGuid | kRnrNaks | kWindows |
+                              kWindowsOfType2b | kFlowSteering;
+  const uint32_t flags = kFlags | (features.xrc ? kXrc : 0);
   constexpr uint32_t kAtomicWithinDevice = 1;
   ib_uverbs_ex_query_device_resp answer{};
   answer.base = {

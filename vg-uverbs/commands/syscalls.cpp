@@ -1,6 +1,5 @@
 #include "vg-uverbs/commands/syscalls.h"
 
-#include <linux/close_range.h>
 #include <rdma/rdma_user_ioctl_cmds.h>
 
 #include "vg-uverbs/base/memcheck.h"
@@ -20,6 +19,8 @@ namespace {
 using abi_model::Route;
 
 constexpr UWord most_iovecs = 1024;
+// Headers before Linux 5.11 lack it.
+constexpr UWord close_range_cloexec = 1 << 2;
 
 // For each thread, the commands of the system call that it is in: one, except in writev().
 List<CheckedCommand>* g_commands_in_flight;
@@ -135,7 +136,7 @@ void post_syscall(ThreadId tid, UInt number, UWord* args, UInt /*count*/, SysRes
       note_duplicate(tid, fd, sr_Res(result));
       break;
     case __NR_close_range:
-      if (!(args[2] & CLOSE_RANGE_CLOEXEC)) note_closed(tid, args[0], args[1]);
+      if (!(args[2] & close_range_cloexec)) note_closed(tid, args[0], args[1]);
       break;
     case __NR_io_uring_enter:
       doubt_descriptors();
