@@ -11,7 +11,7 @@ from datapath.groups import RULE
 from support.cases import cases
 from support.fabric import ABIS, rdma_cm_listener, run_on_device, run_pair, valgrind
 from support.paths import BUILD
-from support.vendors import MLX5, on_each_vendor
+from support.vendors import MLX4, MLX5, on_each_vendor, only_on
 from support.verdict import first_line
 
 
@@ -26,8 +26,9 @@ def test_the_device_has_the_guests_pages():
     assert re.search(rf"page_size_cap:\s+{mmap.PAGESIZE:#x}\n", done.stdout), done
 
 
-@on_each_vendor(sample="*ioctl")
-@pytest.mark.parametrize("abi", ABIS)
+@on_each_vendor(sample="*")
+@pytest.mark.parametrize("abi", [pytest.param("write", marks=only_on(MLX4)),
+                                 pytest.param("ioctl", marks=only_on(MLX5))])
 def test_rping_is_clean(abi):
     rping = [*valgrind(), "rping", "-a", "127.0.0.1", "-C", "5", "-V"]
     sides = run_pair([*rping, "-s"], [*rping, "-c", "-v"], ready=rdma_cm_listener(), abi=abi)
@@ -51,22 +52,22 @@ def test_the_planted_bug_is_reported_by_name():
 
 @on_each_vendor(sample="*")
 @pytest.mark.parametrize("case", cases(
-    "tests/exact/cases", "rc_send", "rc_write_inline", "read", "add_carries_*", "*_spins_*",
-    "remote_write_after_free", "forked_child_*", "write_through_*", "system_call_*",
+    "tests/exact/cases", "rc_send", "read", "target_spins_*", "remote_write_after_free",
     options=("--uverbs-payload=no",)))
 def test_exact_definedness(case):
     case.check()
 
 
-@on_each_vendor(sample=["*_burst_*", "rc_*", "*arming*", "*unmapped*"])
-@pytest.mark.parametrize("case", cases("tests/device/cases", exclude=["scale_*"], tool=None))
+@on_each_vendor(sample="*")
+@pytest.mark.parametrize("case", cases("tests/device/cases", "a_burst_*", "rc_*", "arming_*",
+                                       "*unmapped_*", "region_*", "registration_r*", tool=None))
 def test_device(case):
     case.check()
 
 
 @pytest.mark.parametrize("case", [
     case for abi in ABIS for case in cases(
-        "tests/device/mlx5/cases", "provider_*", "direct_*", "corrupt_u*", "cq_128_*", "wr_rc_*",
+        "tests/device/mlx5/cases", "provider_*", "direct_*", "corrupt_u*",
         abi=abi, tool=None, device_options=MLX5.options)])
 def test_doorbells_of_mlx5(case):
     case.check()
@@ -85,23 +86,21 @@ def test_traps(case):
 
 
 @pytest.mark.parametrize("case", [
-    *cases("tests/datapath/cases", "munmap_*", "madvise_*", "key_is_*", "source_written_*",
-           "result_touched_*", "cq_event_*", "threads_*", "entry_past_*", "undefined_send*"),
-    *cases("tests/datapath/cases", "builder_*", "neighbour_of_*", "remote_write_*",
-           options=(RULE,), device_options=MLX5.options),
+    *cases("tests/datapath/cases", "munmap_*", "source_written_*", "builder_undefined_*",
+           "neighbour_of_*", options=(RULE,), device_options=MLX5.options),
     *cases("tests/datapath/forks")])
 def test_data_path(case):
     case.check()
 
 
-@pytest.mark.parametrize("case", cases("tests/direct/cases", "an_entry_*", "undefined_data_*",
-                                       "source_is_*", "one_thread_*", device_options=MLX5.options))
+@pytest.mark.parametrize("case", cases("tests/direct/cases", "undefined_data_*", "data_is_*",
+                                       device_options=MLX5.options))
 def test_direct_queues(case):
     case.check()
 
 
 @pytest.mark.parametrize("case", [
-    *cases("tests/library/cases", "leaving_*", "report_*", "unrelated_*", "create_qp", "wild_*"),
-    *cases("tests/tool/cases", "bad_*", "duplicated*", "received", "piece_of_*")])
+    *cases("tests/library/cases", "leaving_*", "create_qp"),
+    *cases("tests/tool/cases", "bad_*", "duplicated*")])
 def test_calls(case):
     case.check()
