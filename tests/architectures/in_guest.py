@@ -27,6 +27,13 @@ def test_the_device_has_the_guests_pages():
 
 
 @on_each_vendor(sample="*")
+@pytest.mark.parametrize("case", cases("tests/lab/cases", "memlock_*", tool=None,
+                                       device_options=(f"--memlock={32 * mmap.PAGESIZE}",)))
+def test_pinned_pages(case):
+    case.check()
+
+
+@on_each_vendor(sample="*")
 @pytest.mark.parametrize("abi", [pytest.param("write", marks=only_on(MLX4)),
                                  pytest.param("ioctl", marks=only_on(MLX5))])
 def test_rping_is_clean(abi):
@@ -70,13 +77,6 @@ def test_device(case):
         "tests/device/mlx5/cases", "provider_*", "direct_*", "corrupt_u*",
         abi=abi, tool=None, device_options=MLX5.options)])
 def test_doorbells_of_mlx5(case):
-    case.check()
-
-
-@on_each_vendor(sample="*")
-@pytest.mark.parametrize("case", cases("tests/lab/cases", "memlock_*", tool=None,
-                                       device_options=(f"--memlock={32 * mmap.PAGESIZE}",)))
-def test_pinned_pages(case):
     case.check()
 
 

@@ -34,12 +34,12 @@ struct Bare {
   ibv_cq* create_cq(int pages) const {
     return ibv_create_cq(context, cq_entries_in(pages), nullptr, nullptr, 0);
   }
-  // A page of entries for each 128, and on mlx5 as many in reserve.
+  // An entry takes 32 bytes, and on mlx5 as many are in reserve.
   ibv_srq* create_srq(uint32_t entries) const {
     ibv_srq_init_attr attr = {.attr = {.max_wr = entries - 1, .max_sge = 1}};
     return ibv_create_srq(pd, &attr);
   }
-  // The send queue takes a page, and 256 receives another.
+  // The send queue takes a page, and a receive 16 bytes.
   ibv_qp* create_qp(ibv_cq* cq, uint32_t receives, ibv_srq* srq = nullptr) const {
     ibv_qp_init_attr attr = {.send_cq = cq,
                              .recv_cq = cq,
@@ -128,13 +128,16 @@ CASE(memlock_charges_qps_and_srqs) {
   const Bare bare;
   ibv_cq* cq = bare.create_cq(1);
   const size_t before = bare.pinned();
-  CHECK_REFUSED(bare.create_qp(cq, kLimit * 256), ENOMEM);
-  CHECK_REFUSED(bare.create_srq(kLimit * 128), ENOMEM);
-  ibv_qp* qp = bare.create_qp(cq, 512);
+  const uint32_t entries = kPage / 8;
+  ibv_mr* ballast = bare.pin((kLimit - before - 2) * kPage);
+  CHECK_REFUSED(bare.create_qp(cq, entries), ENOMEM);
+  CHECK_REFUSED(bare.create_srq(entries), ENOMEM);
+  CHECK_EQ(ibv_dereg_mr(ballast), 0);
+  ibv_qp* qp = bare.create_qp(cq, entries);
   // On mlx4, receive queues have a doorbell page of their own.
   const size_t doorbells = on_mlx5() ? 0 : 1, srq_pages = on_mlx5() ? 8 : 4;
   CHECK_EQ(bare.pinned(), before + 3 + doorbells);
-  ibv_srq* srq = bare.create_srq(512);
+  ibv_srq* srq = bare.create_srq(entries);
   CHECK_EQ(bare.pinned(), before + 3 + srq_pages + doorbells);
   CHECK_EQ(ibv_destroy_qp(qp), 0);
   qp = bare.create_qp(cq, 0, srq);
