@@ -74,7 +74,9 @@ CASE(child_uses_a_heap_that_has_lost_a_page) {
 CASE(child_has_lost_its_stack) {
   Verbs verbs;
   auto* frame = static_cast<uint8_t*>(__builtin_frame_address(0));
-  verbs.register_memory({frame - kPage, kPage});
+  // The stack has been this deep, and so is mapped.
+  constexpr size_t kDepth = 4096;
+  verbs.register_memory({frame - kDepth, kDepth});
   expect_error(kWithheld, "That is the child's stack");
   const pid_t child = fork();
   include_log_of(child);
