@@ -2,7 +2,7 @@
 # bin/ and libexec/ in the build tree mirror the installed layout.
 
 AM_CPPFLAGS = -I$(top_srcdir)
-AM_CXXFLAGS = -std=c++20 $(WARNING_FLAGS)
+AM_CXXFLAGS = -std=c++20 $(WARNING_FLAGS) $(DEBUG_FORMAT_FLAGS)
 ARFLAGS = cr
 
 bin_PROGRAMS =

@@ -20,6 +20,8 @@ PKG_PROG_PKG_CONFIG
 AC_ARG_ENABLE([werror],
               [AS_HELP_STRING([--enable-werror], [make warnings in our own code errors])])
 WARNING_FLAGS="-Wall -Wextra -Wshadow"
+# Clang blames the caller for what libibverbs' macro ibv_reg_mr does.
+AC_CHECK_DECL([__clang__], [WARNING_FLAGS="$WARNING_FLAGS -Wno-deprecated-enum-enum-conversion"], [], [ ])
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
 AC_SUBST([WARNING_FLAGS])
 
@@ -28,6 +30,11 @@ UV_DEPENDENCIES
 UV_VALGRIND
 UV_ARCHITECTURE
 UV_DEVICE
+
+# Valgrind before 3.20 gives up on Clang's DWARF 5, in the preload as in the tests' programs.
+UV_FLAG([DEBUG_FORMAT_FLAGS], [-fdebug-default-version=4])
+VALGRIND_CODE_FLAGS="$VALGRIND_CODE_FLAGS $DEBUG_FORMAT_FLAGS"
+AC_SUBST([DEBUG_FORMAT_FLAGS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

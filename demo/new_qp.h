@@ -6,6 +6,13 @@
 #include <cstdio>
 #include <cstdlib>
 
+// Keeps a function, under its own name, in stacks.
+#if __has_cpp_attribute(gnu::noipa)
+#define OWN_FRAME [[gnu::noipa]]
+#else
+#define OWN_FRAME [[gnu::noinline]]
+#endif
+
 inline void require(bool done, const char* what) {
   if (done) return;
   perror(what);

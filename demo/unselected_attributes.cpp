@@ -22,7 +22,7 @@ static void copy_path(ib_uverbs_qp_dest& to, const ibv_ah_attr& from) {
 }
 
 // Kept out of line, as a library's function is.
-[[gnu::noipa]] static bool modify_qp_2016(ibv_qp* qp, ibv_qp_attr* attr, int mask) {
+OWN_FRAME static bool modify_qp_2016(ibv_qp* qp, ibv_qp_attr* attr, int mask) {
   struct {
     ib_uverbs_cmd_hdr header;
     ib_uverbs_modify_qp body;

@@ -2,7 +2,7 @@
 // static_rate, so the link's speed depends on what was on the stack.
 #include "demo/new_qp.h"
 
-[[gnu::noipa]] static void connect_to(ibv_qp* qp, const ibv_gid& gid, uint32_t qp_num) {
+OWN_FRAME static void connect_to(ibv_qp* qp, const ibv_gid& gid, uint32_t qp_num) {
   ibv_qp_attr attr;
   attr.qp_state = IBV_QPS_RTR;
   attr.path_mtu = IBV_MTU_1024;

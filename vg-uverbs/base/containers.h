@@ -22,7 +22,7 @@ T* create_for_each_thread() {
 template <typename T>
 void destroy(T* object) {
   if (!object) return;
-  object->~T();
+  object->T::~T();
   VG_(free)(object);
 }
 
