@@ -56,10 +56,22 @@ void restore_return_address(ThreadId tid, Addr callers_frame) {
   VG_(set_shadow_regs_area)(tid, 0, top_offset, sizeof top, reinterpret_cast<const UChar*>(&top));
 }
 
+void replace_stub_in(ThreadId tid, Addr* frames, UInt count) {
+  // A frame's address is one before that to which it returns.
+  const Addr stub = reinterpret_cast<Addr>(VG_(ppctoc_magic_redirect_return_stub)) - 1;
+  for (UInt i = 1; i < count; ++i) {
+    if (frames[i] != stub) continue;
+    const Word top = guest_word(tid, top_offset);
+    if (top >= 1) frames[i] = redirection_entry(tid, top - 1) - 1;
+    return;
+  }
+}
+
 }  // namespace uverbscheck
 
 #else
 
 void uverbscheck::restore_return_address(ThreadId /*tid*/, Addr /*callers_frame*/) {}
+void uverbscheck::replace_stub_in(ThreadId /*tid*/, Addr* /*frames*/, UInt /*count*/) {}
 
 #endif

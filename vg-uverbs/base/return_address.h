@@ -10,5 +10,7 @@ namespace uverbscheck {
 
 // Moves both to where the ABI has them, in the frame of the wrapper's caller.
 void restore_return_address(ThreadId tid, Addr callers_frame);
+// Valgrind's unwinder can leave the stub in place of the caller of a replacement, such as malloc.
+void replace_stub_in(ThreadId tid, Addr* frames, UInt count);
 
 }  // namespace uverbscheck

@@ -1,6 +1,7 @@
 #include "vg-uverbs/base/stacks.h"
 
 #include "vg-uverbs/base/options.h"
+#include "vg-uverbs/base/return_address.h"
 
 namespace uverbscheck {
 namespace {
@@ -71,6 +72,7 @@ extern "C" UInt __wrap_vgPlain_get_StackTrace(ThreadId tid, StackTrace ips, UInt
     return depth;
   }
   const UInt found = __real_vgPlain_get_StackTrace(tid, ips, capacity, sps, fps, first_ip_delta);
+  replace_stub_in(tid, ips, found);
   if (!g_other_hidden_code.size) return found;
   const Frames asked{ips, sps, fps};
   const UInt shown = drop_hidden(asked, found, asked, capacity);
@@ -83,6 +85,7 @@ extern "C" UInt __wrap_vgPlain_get_StackTrace(ThreadId tid, StackTrace ips, UInt
   const Frames deeper{words, words + room, words + 2 * room};
   const UInt depth =
       __real_vgPlain_get_StackTrace(tid, deeper.ips, room, deeper.sps, deeper.fps, first_ip_delta);
+  replace_stub_in(tid, deeper.ips, depth);
   const UInt kept = drop_hidden(deeper, depth, asked, capacity);
   return kept ? kept : found;
 }
