@@ -123,13 +123,18 @@ def test_a_clone_with_only_conda_forge(account):
     account.check_uninstall()
 
 
-def test_two_tarballs_offline_with_a_private_valgrind(account):
+def test_two_tarballs_offline_with_no_valgrind_and_no_libc6_dbg(account):
     account.unpack_release()
-    account.install("--with-private-valgrind", offline=True)
+    downloads = account.home / "checkout/build/downloads"
+    downloads.mkdir(parents=True)
+    succeed(["sh", "-ec", "tar -cf data.tar -C / ./usr/lib/debug/.build-id; "
+             "ar rc libc6-dbg.deb data.tar"], cwd=downloads)
+    hidden = [*VALGRIND, "/usr/lib/debug"]
+    account.install(hidden=hidden, offline=True)
     assert not (account.home / "calls").exists()
-    # As after an upgrade that went wrong.
-    account.check_the_tool(hidden=VALGRIND)
+    account.check_the_tool(hidden=hidden)
+    # The machine's own Valgrind is back but broken, and the prefix is moved.
     account.prefix = account.prefix.rename(account.home / "moved")
     result = account.run("moved/bin/uverbs-run valgrind --tool=uverbscheck ./unset-static-rate",
-                         hidden=VALGRIND)
+                         hidden=[configured("VALGRIND_TOOLDIR")])
     assert README_REPORT in result.stderr
