@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 
 from support.fabric import NOBODY
-from support.paths import BUILD, SOURCE
+from support.paths import BUILD, SOURCE, configured
 
-from .installed import (README_REPORT, SECONDS, RpingPair, configured, hide_checkout, listing,
-                        make, succeed, with_private_mounts)
+from .installed import (README_REPORT, SECONDS, RpingPair, hide_checkout, listing, make, succeed,
+                        with_private_mounts)
 from .machine import PACKAGE_MANAGERS, script
 
 pytestmark = pytest.mark.timeout(SECONDS + 60)

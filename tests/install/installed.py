@@ -8,16 +8,12 @@ from pathlib import Path
 import pytest
 
 from support.fabric import rdma_cm_listener, run
-from support.paths import BUILD, SOURCE
+from support.paths import BUILD, SOURCE, configured
 
 RPING = "valgrind --tool=uverbscheck --error-exitcode=9 rping -a 127.0.0.1 -C 5 -V"
 README_REPORT = "uverbs(MODIFY_QP.dest.static_rate) points to uninitialised byte(s)"
 # For what builds everything anew.
 SECONDS = 3000
-
-
-def configured(name):
-    return re.search(rf"(?m)^{name} = (.*)$", (BUILD / "Makefile").read_text())[1]
 
 
 def succeed(command, **arguments):

@@ -7,10 +7,9 @@ import shutil
 
 import pytest
 
-from support.paths import BUILD
+from support.paths import BUILD, configured
 
-from .installed import (README_REPORT, SECONDS, RpingPair, configured, make, on_throwaway_system,
-                        shell, succeed)
+from .installed import README_REPORT, SECONDS, RpingPair, make, on_throwaway_system, shell, succeed
 
 pytestmark = pytest.mark.timeout(2 * SECONDS)
 

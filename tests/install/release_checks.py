@@ -10,10 +10,9 @@ import tempfile
 import pytest
 
 from support.fabric import NOBODY
-from support.paths import BUILD, SOURCE
+from support.paths import BUILD, SOURCE, configured
 
-from .installed import (SECONDS, RpingPair, configured, make, make_deb, on_throwaway_system,
-                        shell, succeed)
+from .installed import SECONDS, RpingPair, make, make_deb, on_throwaway_system, shell, succeed
 
 RELEASE = f"uverbscheck-{configured('VERSION')}"
 pytestmark = pytest.mark.timeout(SECONDS + 60)

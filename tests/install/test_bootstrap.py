@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from support.fabric import run
-from support.paths import SOURCE
+from support.paths import SOURCE, configured
 
-from .installed import configured, succeed
+from .installed import succeed
 from .machine import NEVER_REAL, PACKAGE_MANAGERS, Machine, link_commands, valgrind_source
 
 DEPENDENCIES = SOURCE / "packaging/dependencies.sh"

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from support.fabric import run
-from support.paths import SOURCE
+from support.paths import SOURCE, configured
 
-from .installed import RpingPair, configured, listing, make, make_deb, shell, succeed
+from .installed import RpingPair, listing, make, make_deb, shell, succeed
 
 pytestmark = pytest.mark.xdist_group("install")
 
