@@ -7,10 +7,10 @@ namespace fuzz {
 
 // Every client has this much memory, at this address. Each command passes through its first pages.
 constexpr uint64_t kBase = 0x10000000;
-inline const uint64_t kMemorySize = 16 * kPageSize;
-inline const uint64_t kRequest = kBase, kOperands = kBase + kPageSize,
-                      kResponse = kBase + 2 * kPageSize, kRecords = kBase + 3 * kPageSize,
-                      kQueues = kBase + 4 * kPageSize, kData = kBase + 12 * kPageSize;
+const uint64_t kMemorySize = 16 * kPageSize;
+const uint64_t kRequest = kBase, kOperands = kBase + kPageSize, kResponse = kBase + 2 * kPageSize,
+               kRecords = kBase + 3 * kPageSize, kQueues = kBase + 4 * kPageSize,
+               kData = kBase + 12 * kPageSize;
 
 // Aborts, which is how a fuzzer reports.
 void ensure(bool holds, const char* what);

@@ -7,8 +7,8 @@
 namespace fuzz {
 
 // Of the two regions, only the first allows more than local reading. Bytes around them are private.
-inline const uint64_t kOpenRegion = kData + 64, kClosedRegion = kData + 3 * kPageSize,
-                      kOpenLength = 2 * kPageSize, kClosedLength = 256;
+const uint64_t kOpenRegion = kData + 64, kClosedRegion = kData + 3 * kPageSize,
+               kOpenLength = 2 * kPageSize, kClosedLength = 256;
 constexpr uint32_t kCqSlots = 16;
 extern const Gid kGroup;
 
