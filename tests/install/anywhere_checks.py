@@ -131,7 +131,7 @@ def test_two_tarballs_offline_with_no_valgrind_and_no_libc6_dbg(account):
              "ar rc libc6-dbg.deb data.tar"], cwd=downloads)
     hidden = [*VALGRIND, "/usr/lib/debug"]
     account.install(hidden=hidden, offline=True)
-    assert not (account.home / "calls").exists()
+    assert (account.home / "calls").read_text() == "sudo -n true\n"
     account.check_the_tool(hidden=hidden)
     # The machine's own Valgrind is back but broken, and the prefix is moved.
     account.prefix = account.prefix.rename(account.home / "moved")
