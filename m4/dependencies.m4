@@ -1,6 +1,6 @@
 # UV_MISSING(NAME): note a gap, so that one run names them all. packaging/dependencies.sh has the
 # packages for each name.
-AC_DEFUN([UV_MISSING], [uv_missing="$uv_missing$1
+AC_DEFUN([UV_MISSING], [uv_missing="${uv_missing}$1
 "])
 
 # UV_SYSTEM_HEADERS(VARIABLE): a library's warnings are not ours, wherever it is installed. The C
@@ -8,7 +8,7 @@ AC_DEFUN([UV_MISSING], [uv_missing="$uv_missing$1
 AC_DEFUN([UV_SYSTEM_HEADERS], [
   uv_flags=
   for uv_flag in $$1; do
-    AS_CASE([$uv_flag], [-I?*], [test -f "${uv_flag@%:@-I}/stdlib.h" || uv_flag=-isystem${uv_flag@%:@-I}])
+    AS_CASE([$uv_flag], [-I?*], [test -f "${uv_flag@%:@-I}/stdlib.h" || uv_flag="-isystem ${uv_flag@%:@-I}"])
     uv_flags="$uv_flags $uv_flag"
   done
   $1=$uv_flags])
